@@ -1,0 +1,64 @@
+"""A dataset after the one pass that hashes and segments every row."""
+
+from array import array
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from likewise.arrays import Hashes, Integers
+from likewise.dataset import Dataset
+from likewise.progress import OnProgress, ignore_progress
+from likewise.segmentation import count_sentences, split_words
+
+ROWS_PER_PROGRESS_REPORT = 2_000
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Each array has an entry for each of `dataset.texts`, except the two that hold the words."""
+
+    dataset: Dataset
+    text_hashes: Hashes
+    sentence_counts: Integers
+    word_characters: Integers
+    """How many characters a row has inside its words."""
+    word_hashes: Hashes
+    """The case-folded words of all rows, end to end."""
+    word_offsets: Integers
+    """Row `i` holds `word_hashes[word_offsets[i] : word_offsets[i + 1]]`."""
+
+    def __len__(self) -> int:
+        return len(self.text_hashes)
+
+    @property
+    def word_counts(self) -> Integers:
+        return np.diff(self.word_offsets)
+
+
+@lru_cache(maxsize=2**17)
+def hash_word(word: str) -> int:
+    return xxh3_64_intdigest(word.casefold().encode())
+
+
+def build_corpus(dataset: Dataset, on_progress: OnProgress = ignore_progress) -> Corpus:
+    text_hashes, word_hashes = array("Q"), array("Q")
+    sentence_counts, word_characters, word_offsets = array("q"), array("q"), array("q", [0])
+    for done, text in enumerate(dataset.texts):
+        if done % ROWS_PER_PROGRESS_REPORT == 0:
+            on_progress(done / len(dataset.texts))
+        words = split_words(text)
+        text_hashes.append(xxh3_64_intdigest(text.encode()))
+        sentence_counts.append(count_sentences(text))
+        word_characters.append(sum(map(len, words)))
+        word_hashes.extend(map(hash_word, words))
+        word_offsets.append(len(word_hashes))
+    return Corpus(
+        dataset,
+        text_hashes=np.asarray(text_hashes, dtype=np.uint64),
+        sentence_counts=np.asarray(sentence_counts, dtype=np.int64),
+        word_characters=np.asarray(word_characters, dtype=np.int64),
+        word_hashes=np.asarray(word_hashes, dtype=np.uint64),
+        word_offsets=np.asarray(word_offsets, dtype=np.int64),
+    )
