@@ -1,0 +1,72 @@
+"""Structure similarity: how alike the sides are in sentence count, words per sentence and characters per word.
+
+`reference` and `synthetic` are one feature's value for each row.
+"""
+
+import numpy as np
+
+from likewise.arrays import Floats, Hashes, Integers
+from likewise.scoring.randomness import sampling_noise
+
+DECILES = np.arange(1, 10) / 10
+
+
+def structure_score(distance: Floats | float) -> Floats:
+    return np.clip(np.polyval([74.4, -166.46, 103.05], distance), 0, 100)
+
+
+def plain_distance(reference: Floats, synthetic: Floats) -> float:
+    edges = np.histogram_bin_edges(np.concatenate([reference, synthetic]), bins="doane")
+    first, second = (np.histogram(values, edges)[0] / len(values) for values in (reference, synthetic))
+    return float(np.sqrt(_divergence(first, second)))
+
+
+def corrected_distance(reference: Floats, synthetic: Floats) -> float:
+    first, second = _memberships(reference, synthetic)
+    return float(_corrected(first.mean(axis=0), second.mean(axis=0), len(first), len(second)))
+
+
+def replicate_distance(reference: Floats, synthetic: Floats, reference_keys: Hashes, synthetic_keys: Hashes) -> Floats:
+    """The corrected distance of other samples, were the true histograms as far apart as the corrected one says."""
+    first, second = _memberships(reference, synthetic)
+    p, q = first.mean(axis=0), second.mean(axis=0)
+    sizes = len(first), len(second)
+    shrinkage = _corrected(p, q, *sizes) / (np.sqrt(_divergence(p, q)) or 1.0)
+    middle, offset = (p + q) / 2, shrinkage * (p - q) / 2
+    return _corrected(
+        _as_shares(middle + offset + sampling_noise(first, reference_keys)),
+        _as_shares(middle - offset + sampling_noise(second, synthetic_keys)),
+        *sizes,
+    )
+
+
+def _memberships(reference: Floats, synthetic: Floats) -> tuple[Floats, Floats]:
+    """For each side, a row for each value and a column for each occupied decile bin, holding 1 or 0."""
+    pooled = np.concatenate([reference, synthetic])
+    bins: Integers = np.searchsorted(np.unique(np.quantile(pooled, DECILES)), pooled, side=SIDE)
+    memberships = (bins[:, None] == np.unique(bins)).astype(np.float64)
+    return memberships[: len(reference)], memberships[len(reference) :]
+
+SIDE="left"
+
+def _corrected(p: Floats, q: Floats, n: int, m: int) -> Floats:
+    expected_by_chance = (p.shape[-1] - 1) / (8 * np.log(2)) * (1 / n + 1 / m)
+    distance: Floats = np.sqrt(np.maximum(0, _divergence(p, q) - expected_by_chance))
+    return distance
+
+
+def _divergence(p: Floats, q: Floats) -> Floats:
+    """Jensen-Shannon, in bits, along the last axis."""
+    divergence: Floats = np.maximum(0, _entropy((p + q) / 2) - (_entropy(p) + _entropy(q)) / 2)
+    return divergence
+
+
+def _entropy(shares: Floats) -> Floats:
+    entropy: Floats = -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=-1)
+    return entropy
+
+
+def _as_shares(histograms: Floats) -> Floats:
+    clipped = np.maximum(histograms, 0)
+    shares: Floats = clipped / clipped.sum(axis=-1, keepdims=True)
+    return shares
