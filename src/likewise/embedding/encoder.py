@@ -1,0 +1,44 @@
+"""What an embedding engine offers."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from likewise.arrays import Floats
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+Tokens = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class ModelIdentity:
+    name: str
+    digest: str
+    precision: str
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What the model reads at once: up to `capacity` of a row's tokens, between its own markers and prompt."""
+
+    opening: tuple[int, ...]
+    closing: tuple[int, ...]
+    capacity: int
+
+    def around(self, window: Tokens) -> Tokens:
+        return np.concatenate([np.array(self.opening, np.int32), window, np.array(self.closing, np.int32)])
+
+
+class Encoder(Protocol):
+    identity: ModelIdentity
+    dimensions: int
+    tokenizer: "Tokenizer"
+    frame: Frame
+
+    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats, None, None]:
+        """Yields the vectors of framed windows in order, a batch at a time. Fastest when they are sorted by length."""
