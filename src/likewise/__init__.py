@@ -1,0 +1,35 @@
+"""Likewise tells how well synthetic text matches real text, what is wrong with it, and whether it leaks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from likewise.errors import EvaluationError, InputError, LikewiseError, ModelError, ServiceError
+
+if TYPE_CHECKING:
+    from likewise.analysis import Analysis
+    from likewise.cleaning import clean
+    from likewise.client import Client
+    from likewise.evaluation import evaluate
+    from likewise.result import Result
+
+__all__ = [
+    "Analysis",
+    "Client",
+    "EvaluationError",
+    "InputError",
+    "LikewiseError",
+    "ModelError",
+    "Result",
+    "ServiceError",
+    "clean",
+    "evaluate",
+]
+
+# Loaded on first use, so that the API and quick commands do not pay for the scoring libraries.
+_HOMES = {"Analysis": "analysis", "Client": "client", "Result": "result", "clean": "cleaning", "evaluate": "evaluation"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'likewise' has no attribute {name!r}")
+    return getattr(import_module(f"likewise.{_HOMES[name]}"), name)

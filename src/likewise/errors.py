@@ -1,5 +1,8 @@
 """Every error that Likewise raises on purpose. Each message is a sentence that can be shown to the user."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 
 class LikewiseError(Exception):
     pass
@@ -11,6 +14,10 @@ class InputError(LikewiseError):
 
 class LimitError(InputError):
     """The input is past a stated limit."""
+
+
+class QuotaError(InputError):
+    """The team has used up its share of the service."""
 
 
 class NotFoundError(InputError):
@@ -39,3 +46,11 @@ class ServiceError(LikewiseError):
 
 class EvaluationError(LikewiseError):
     """An evaluation ended without a result."""
+
+
+def describe_invalid(problems: Iterable[Mapping[str, Any]]) -> str:
+    """One sentence for pydantic's first complaint. It leaves the value out, which may be confidential."""
+    problem = next(iter(problems))
+    field = ".".join(str(part) for part in problem["loc"] if part not in ("body", "query", "path", "header"))
+    reason = str(problem["msg"]).removeprefix("Value error, ")
+    return f"{field or 'The request'} is not valid: {reason[:1].lower()}{reason[1:]}."

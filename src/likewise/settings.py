@@ -28,7 +28,13 @@ class Settings(BaseSettings):
     max_json_depth: PositiveInt = 64
     max_request_bytes: PositiveInt = 32 * 1024**2
 
+    max_waiting_jobs: PositiveInt = 1_000
+    max_team_bytes: PositiveInt = 50 * 1024**3
+    max_cached_vectors: PositiveInt = 2_000_000
+
     lease_seconds: PositiveFloat = 45
+    job_seconds: PositiveInt = 3_600
+    shard_characters: PositiveInt = 400_000
 
 
 def load_settings() -> Settings:

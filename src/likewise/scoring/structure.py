@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from likewise.arrays import Floats, Hashes, Integers
+from likewise.arrays import Floats, Hashes
 from likewise.scoring.randomness import sampling_noise
 
 DECILES = np.arange(1, 10) / 10
@@ -43,11 +43,12 @@ def replicate_distance(reference: Floats, synthetic: Floats, reference_keys: Has
 def _memberships(reference: Floats, synthetic: Floats) -> tuple[Floats, Floats]:
     """For each side, a row for each value and a column for each occupied decile bin, holding 1 or 0."""
     pooled = np.concatenate([reference, synthetic])
-    bins: Integers = np.searchsorted(np.unique(np.quantile(pooled, DECILES)), pooled, side=SIDE)
+    # A bin holds its upper edge. An edge at the maximum moves just under it, or it would part no rows.
+    edges = np.minimum(np.quantile(pooled, DECILES), np.nextafter(pooled.max(), -np.inf))
+    bins = np.searchsorted(edges, pooled)
     memberships = (bins[:, None] == np.unique(bins)).astype(np.float64)
     return memberships[: len(reference)], memberships[len(reference) :]
 
-SIDE="left"
 
 def _corrected(p: Floats, q: Floats, n: int, m: int) -> Floats:
     expected_by_chance = (p.shape[-1] - 1) / (8 * np.log(2)) * (1 / n + 1 / m)

@@ -1,0 +1,48 @@
+"""Scoring in this process, with no servers."""
+
+from functools import lru_cache
+
+from likewise.analysis import Analysis
+from likewise.embedding import load_encoder
+from likewise.inputs import Part, Selection, read_pairings
+from likewise.options import DEFAULT_SAMPLE_SIZE, Columns, Options, SampleSize, column_list
+from likewise.pipeline import analyse
+from likewise.progress import OnStage, ignore_progress
+from likewise.readers import Source
+from likewise.settings import load_settings
+
+kept_encoder = lru_cache(maxsize=1)(load_encoder)
+
+
+def evaluate(
+    reference: Source,
+    synthetic: Source,
+    *,
+    column: Columns = None,
+    synthetic_column: Columns = None,
+    holdout: Source | None = None,
+    label_column: str | None = None,
+    role: str | None = None,
+    sample_size: SampleSize = DEFAULT_SAMPLE_SIZE,
+    seed: int = 0,
+    include_text: bool = False,
+    on_stage: OnStage = ignore_progress,
+) -> Analysis:
+    """Score synthetic text against real text. Each side is a path, a list of strings or a data frame.
+
+    `column` applies to every side, unless `synthetic_column` is given. With `include_text` the result and its
+    report hold the rows behind each finding, and are then as confidential as the reference.
+    """
+    settings = load_settings()
+    options = Options.checked(sample_size=sample_size, seed=seed, label_column=label_column, role=role)
+    selections: dict[Part, Selection] = {
+        "reference": Selection(reference, column_list(column)),
+        "synthetic": Selection(synthetic, column_list(synthetic_column or column)),
+    }
+    if holdout is not None:
+        selections["holdout"] = Selection(holdout, column_list(column))
+    on_stage("reading", 0)
+    pairings = read_pairings(selections, options, settings)
+    analysis = analyse(pairings, options, kept_encoder(settings), on_stage=on_stage)
+    on_stage("done", 1)
+    return analysis if include_text else analysis.without_text()

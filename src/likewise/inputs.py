@@ -1,0 +1,43 @@
+"""Reading the sides of an evaluation, and pairing their columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from likewise.dataset import Dataset
+from likewise.errors import InputError
+from likewise.options import Options
+from likewise.readers import Source, read_datasets
+from likewise.settings import Settings
+
+Part = Literal["reference", "synthetic", "holdout"]
+Pairing = Mapping[Part, Dataset]
+"""One column from each part. The holdout may be absent."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    source: Source
+    columns: Sequence[str]
+
+
+def read_pairings(selections: Mapping[Part, Selection], options: Options, settings: Settings) -> list[Pairing]:
+    parts = {
+        part: read_datasets(
+            selection.source,
+            name=f"the {part} data",
+            columns=selection.columns,
+            label_column=None if part == "holdout" else options.label_column,
+            role=options.role,
+            settings=settings,
+        )
+        for part, selection in selections.items()
+    }
+    reference = parts["reference"]
+    for datasets in parts.values():
+        if len(datasets) != len(reference):
+            raise InputError(
+                f"Columns are scored in pairs, but {len(reference)} of {reference[0].name} and {len(datasets)} of "
+                f"{datasets[0].name} were chosen; name as many on each side."
+            )
+    return [dict(zip(parts, datasets, strict=True)) for datasets in zip(*parts.values(), strict=True)]
