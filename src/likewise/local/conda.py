@@ -1,8 +1,10 @@
 """Installs one conda-forge package: `python -m likewise.local.conda SPEC PREFIX DOWNLOADS`."""
 
 import asyncio
+import os
 import shutil
 import sys
+import traceback
 from pathlib import Path
 
 import rattler
@@ -21,4 +23,11 @@ async def install(spec: str, prefix: Path, downloads: Path) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(install(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
+    try:
+        asyncio.run(install(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
+    finally:
+        failure = sys.exception()
+        if failure:
+            print(" ".join(traceback.format_exception_only(failure)[0].split()), file=sys.stderr, flush=True)
+        # Rattler's threads can abort the interpreter as it finalizes, so it is not given the chance.
+        os._exit(1 if failure else 0)

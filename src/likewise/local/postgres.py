@@ -55,7 +55,7 @@ class Postgres(Part):
         self._home = folder / "postgres"
         self._home.mkdir(mode=0o700, exist_ok=True)
         self._cluster = self._home / "data"
-        self._user = _unprivileged_user()
+        self._user = _unprivileged_user(self._home)
         self._programs = find_programs(self._fitting_server(), cache_dir, for_another_user=self._user is not None)
         password_file = self._home / "password"
         if not self._cluster.exists():
@@ -131,13 +131,13 @@ class Postgres(Part):
             return self.launch(command, {"LC_ALL": "C", "TZ": "UTC"}, inherited, cwd="/", **account)
 
 
-def _unprivileged_user() -> int | None:
-    """Whom to run as, since Postgres refuses to be root; None when we are not root."""
+def _unprivileged_user(home: Path) -> int | None:
+    """Whom root runs Postgres as, since it refuses to be root: the folder's owner, or else `nobody`."""
     if os.geteuid() != 0:
         return None
     if sys.platform != "linux":
         raise InputError("Postgres cannot run as root on this system; run the command without sudo.")
-    return pwd.getpwnam("nobody").pw_uid
+    return home.stat().st_uid or pwd.getpwnam("nobody").pw_uid
 
 
 def _hand_over(folder: Path, user: int) -> None:
