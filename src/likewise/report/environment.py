@@ -1,0 +1,47 @@
+from importlib.resources import files
+
+from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from likewise.diagnosis import PRIVACY_KINDS
+from likewise.report import plots, text, wording
+from likewise.result import GRADE_WIDTH, GRADES, format_score
+
+
+def create_environment(*extra_loaders: BaseLoader) -> Environment:
+    """Templates from `extra_loaders` can import the macros in `likewise/components.html` and `likewise/plots.html`."""
+    environment = Environment(
+        loader=ChoiceLoader([*extra_loaders, PackageLoader("likewise.report")]),
+        autoescape=True,
+        finalize=text.printable,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        clip=text.clip,
+        counted=text.counted,
+        isolate=text.isolate,
+        number=text.number,
+        percent=text.percent,
+        prose=text.prose,
+        score=format_score,
+        stretches=text.stretches,
+    )
+    environment.globals.update(
+        Axis=plots.Axis,
+        Histogram=plots.Histogram,
+        dot_layers=plots.dot_layers,
+        zip=zip,
+        FEATURES=wording.FEATURES,
+        GRADES=GRADES,
+        GRADE_WIDTH=GRADE_WIDTH,
+        KINDS=wording.KINDS,
+        LOCALES=wording.LOCALES,
+        PRIVACY_KINDS=PRIVACY_KINDS,
+    )
+    return environment
+
+
+def stylesheet(name: str = "base") -> str:
+    """The text of a stylesheet. `base` holds the design tokens and the styles of every shared macro."""
+    return (files("likewise.report") / "styles" / f"{name}.css").read_text(encoding="utf-8")

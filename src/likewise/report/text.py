@@ -1,0 +1,75 @@
+"""Users' text and numbers, made fit to show."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from markupsafe import Markup
+
+from likewise.diagnosis import Excerpt
+
+CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
+QUOTATION = re.compile(r"((?<=“)[^“”]+(?=”))")
+CONTEXT_LENGTH = 160
+EXCERPT_LENGTH = 1_200
+
+
+def printable(value: object) -> object:
+    """Show control characters as symbols, and drop those that would reverse the page's own words."""
+    if not isinstance(value, str):
+        return value
+    shown = CONTROLS.sub(lambda match: chr(0x2400 + ord(match[0])) if match[0] < " " else "\ufffd", value)
+    shown = DIRECTION_CONTROLS.sub("", shown)
+    return Markup(shown) if isinstance(value, Markup) else shown
+
+
+def clip(text: str, length: int = 80) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def isolate(text: str, length: int = 80) -> Markup:
+    """A name or a phrase inside a sentence, in its own direction of writing."""
+    return Markup("<bdi>{}</bdi>").format(clip(text, length))
+
+
+def prose(text: str) -> Markup:
+    """An English sentence whose quotations may run from right to left."""
+    parts = QUOTATION.split(clip(text, 800))
+    return Markup().join(isolate(part, len(part)) if n % 2 else part for n, part in enumerate(parts))
+
+
+def percent(share: float) -> str:
+    """Never rounded to none or to all."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+def number(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.{2 if abs(value) < 10 else 1}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def stretches(excerpt: Excerpt) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, and whether each is marked. A long row is cut down to the surroundings of its marks."""
+    text, room = excerpt.text, EXCERPT_LENGTH
+    edges = [0, *(offset for mark in excerpt.marks for offset in mark), len(text)]
+    for n, (start, end) in enumerate(pairwise(edges)):
+        piece, marked = text[start:end], n % 2 == 1
+        if not piece:
+            continue
+        if room <= 0:
+            yield "…", False
+            return
+        if excerpt.marks and not marked and len(text) > EXCERPT_LENGTH and len(piece) > 2 * CONTEXT_LENGTH:
+            piece = f"{piece[:CONTEXT_LENGTH] if start else ''} … {piece[-CONTEXT_LENGTH:] if end < len(text) else ''}"
+        yield clip(piece, room), marked
+        if len(piece) > room:
+            return
+        room -= len(piece)
