@@ -1,0 +1,100 @@
+"""Which columns are read."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from likewise.errors import InputError
+from likewise.readers.cells import is_chat, to_text
+from likewise.readers.names import DETAIL_NAMES, ends_in, fold, is_text_name, listed
+from likewise.readers.table import Table
+
+# Two characters of Thai, Burmese, Japanese or Chinese, or else a run up to a space that starts with two letters.
+ROUGH_WORD = re.compile(r"[\u0e00-\u109f\u3040-\u9fff]{2}|[^\W\d_]\S[^\s\u0e00-\u109f\u3040-\u9fff]*")
+PROSE_WORDS = 3
+DEEPEST_FIELD = 4
+
+
+class Columns:
+    """A table's columns, as its first rows show them. A nested field is a column too, named like `reply.text`."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        sample = table.sample()
+        self.values: dict[str, list[object]] = {}
+        for row in sample:
+            for name, value in fields(row):
+                self.values.setdefault(name, []).append(value)
+        for name in table.columns:
+            if not any(known.startswith(f"{name}.") for known in self.values):
+                self.values.setdefault(name, [])
+        self.names = list(self.values)
+
+    def find(self, asked: str) -> str | None:
+        """None if the table names no columns, since the name may be meant for the other side."""
+        if not self.table.has_header or not self.names:
+            return next((name for name in self.names if fold(name) in (fold(asked), fold(f"column {asked}"))), None)
+        names = self.names
+        matches = matching(asked, names)
+        if not matches and not self.table.columns:
+            # JSON rows may leave a field out, so it can first appear anywhere.
+            names = list({name: None for row in self.table.rows(()) for name, _ in fields(row)})
+            matches = matching(asked, names)
+        if not matches:
+            raise InputError(f"{self.table.name} has no column {listed([asked])}; its columns are {listed(names)}.")
+        return matches[0]
+
+    def obvious(self) -> str | None:
+        """None if the rows are bare texts."""
+        plausible = self.plausible()
+        if len(plausible) > 1:
+            raise InputError(
+                f"{self.table.name} has more than one column that could be the text ({listed(plausible)}); "
+                "choose with --column."
+            )
+        if self.names and not plausible:
+            raise InputError(
+                f"{self.table.name} has no column of text among {listed(self.names)}; choose one with --column."
+            )
+        return plausible[0] if plausible else None
+
+    def plausible(self) -> list[str]:
+        if len(self.names) < 2:
+            return self.names
+        if named_text := [name for name in self.names if re.fullmatch(r"text(\(\d+\))?", fold(name))]:
+            return named_text
+        texts = {name: sample_texts(values) for name, values in self.values.items()}
+        words = {name: fmean([len(ROUGH_WORD.findall(text)) for text in texts[name]] or [0]) for name in self.names}
+        content = [name for name in self.names if not ends_in(DETAIL_NAMES, name) or words[name] > 3 * PROSE_WORDS]
+        varied = [name for name in content if len(set(texts[name])) > len(texts[name]) / 4]
+        return (
+            [name for name in content if is_text_name(name) or (name in varied and words[name] >= PROSE_WORDS)]
+            or [name for name in self.names if words[name] >= PROSE_WORDS]
+            or [name for name in varied if words[name] >= 0.5]
+            or [name for name in self.names if words[name] >= 0.5]
+        )
+
+
+def sample_texts(values: Iterable[object]) -> list[str]:
+    texts = (to_text(value)[:200] for value in values if not isinstance(value, list | bytes) or is_chat(value))
+    return list(filter(None, texts))
+
+
+def matching(asked: str, names: Sequence[str]) -> list[str]:
+    return [asked] if asked in names else [name for name in names if fold(name) == fold(asked)]
+
+
+def fields(row: object, prefix: str = "", depth: int = 1) -> Iterator[tuple[str, object]]:
+    if isinstance(row, dict):
+        for key, value in row.items():
+            if isinstance(value, dict) and value and depth < DEEPEST_FIELD:
+                yield from fields(value, f"{prefix}{key}.", depth + 1)
+            else:
+                yield f"{prefix}{key}", value
+
+
+def look_up(row: dict[Any, object], column: str) -> object:
+    """The slow way to a cell, for a nested field or a row that spells the name its own way."""
+    wanted = fold(column)
+    return next((value for name, value in fields(row) if fold(name) == wanted), None)

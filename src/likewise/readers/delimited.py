@@ -1,0 +1,83 @@
+"""CSV, TSV and their kin, and plain text with one row a line."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, repeat
+
+from likewise.errors import InputError
+from likewise.readers.dialect import ONE_COLUMN, Dialect, find_dialect
+from likewise.readers.layout import CODE, find_layout
+from likewise.readers.table import longest_record
+from likewise.readers.text import NOT_A_ROW, Piece, TextFile, TextTable, split_lines
+
+PLAIN_SUFFIXES = (".txt", ".text")
+SNIFFED_LINES = 5_000
+
+
+def open_delimited(file: TextFile) -> TextTable:
+    if file.head.lstrip()[:14].lower().startswith(("<?xml", "<!doctype html")) and file.suffix not in PLAIN_SUFFIXES:
+        raise InputError(f"{file.name} is a web page or XML, not a table; save its rows as CSV or JSON Lines.")
+    lines = split_lines(file.head)[:SNIFFED_LINES]
+    is_plain_text = file.suffix in PLAIN_SUFFIXES
+    dialect = find_dialect(lines, is_plain_text, longest_record(file.settings))
+    if is_plain_text and dialect.delimiter == ONE_COLUMN:
+        return LinesTable(file)
+    return DelimitedTable(file, dialect)
+
+
+class LinesTable(TextTable):
+    suffixes = PLAIN_SUFFIXES
+
+    def pieces(self) -> Iterator[Piece]:
+        return ((line, NOT_A_ROW if line.isspace() else line) for line in self.file.lines())
+
+
+class DelimitedTable(TextTable):
+    def __init__(self, file: TextFile, dialect: Dialect) -> None:
+        super().__init__(file)
+        self.dialect = dialect
+        self.suffixes = {"\t": (".tsv", ".tab"), ONE_COLUMN: (".csv", ".tsv")}.get(dialect.delimiter, (".csv",))
+        rows = dialect.first_rows(islice(file.lines(), SNIFFED_LINES), longest_record(file.settings))
+        self.layout = find_layout(rows)
+        self.columns = self.layout.columns
+        self.has_header = self.layout.header is not None
+        data = rows[self.layout.rows_above_data :]
+        self.starts_with_codes = sum(CODE.fullmatch(row[0]) is not None for row in data) > len(data) / 2
+
+    def pieces(self) -> Iterator[Piece]:
+        columns, above = self.columns, self.layout.rows_above_data
+        width = len(columns) or 1
+        header: Sequence[str] = ()
+        characters = 0
+        for saved, cells in self.dialect.records(self.file.lines(), longest_record(self.settings)):
+            if not cells[0].strip() and not "".join(cells).strip():
+                # Writers save a missing value in a single column as "", to tell it from a blank line.
+                yield saved, None if width == 1 and not above and '"' in saved else NOT_A_ROW
+            elif above:
+                above -= 1
+                header = cells if self.has_header and width > 1 else ()
+                yield saved, NOT_A_ROW
+            elif cells == header:
+                yield saved, NOT_A_ROW
+            elif len(cells) != width and not self.fits(cells, width):
+                raise self.malformed(characters, len(cells), width)
+            else:
+                yield saved, dict(zip(columns, chain(cells, repeat("")), strict=False)) if columns else cells[0]
+            characters += len(saved)
+
+    def fits(self, cells: Sequence[str], width: int) -> bool:
+        """Empty cells may be added to a row's end or left off it. The rest of a row broken in two does not fit."""
+        if len(cells) > width:
+            return not "".join(cells[width:]).strip()
+        return CODE.fullmatch(cells[0].strip()) is not None if self.starts_with_codes else len(cells) > 1
+
+    def malformed(self, offset: int, count: int, width: int) -> InputError:
+        number = 1
+        for line in self.file.lines():
+            offset -= len(line)
+            if offset < 0:
+                break
+            number += 1
+        return InputError(
+            f"Line {number:,} of {self.name} has {count} cell{'s' * (count > 1)} where the table has {width}; "
+            "remove it, or put double quotes around text that holds the delimiter or a line break."
+        )

@@ -1,0 +1,161 @@
+"""Excel workbooks (.xlsx)."""
+
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice, repeat
+from typing import Any, BinaryIO
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils.escape import unescape
+
+from likewise.errors import InputError
+from likewise.readers.cells import to_text
+from likewise.readers.layout import find_layout
+from likewise.readers.names import listed
+from likewise.readers.table import FEWEST_ROWS, SAMPLE_ROWS, FileTable, longest_record, past_limit
+from likewise.readers.text import CHUNK
+from likewise.settings import Settings
+
+FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+ROWS_IN_A_SHEET = 2**20
+# openpyxl has no error of its own for a file that it cannot make sense of.
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
+    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
+)
+
+
+class ExcelTable(FileTable):
+    suffixes = (".xlsx",)
+
+    def __init__(self, name: str, stream: BinaryIO, settings: Settings) -> None:
+        super().__init__(name, settings)
+        with self.reading():
+            has_formulas = self.inspect_archive(stream)
+            self.book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+            self.formulas = openpyxl.load_workbook(stream, read_only=True, keep_links=False) if has_formulas else None
+        self.sheet, first_rows = self.choose_sheet()
+        self.margin = min((next(place for place, cell in enumerate(row) if cell) for row in first_rows), default=0)
+        self.layout = find_layout([row[self.margin :] for row in first_rows])
+        self.columns = self.layout.columns
+        self.has_header = self.layout.header is not None
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            # openpyxl warns of each style and extension that it passes over. None of them holds text.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                yield
+        except DAMAGE:
+            raise InputError(
+                f"{self.name} is a zip archive but not a readable Excel workbook; unzip it, or save it as .xlsx or CSV."
+            ) from None
+
+    def inspect_archive(self, stream: BinaryIO) -> bool:
+        """Check the limits before openpyxl holds all strings in memory, and tell whether there are formulas."""
+        has_formulas = False
+        with zipfile.ZipFile(stream) as archive:
+            if sum(part.file_size for part in archive.infolist()) > self.settings.max_file_bytes:
+                raise past_limit(self.name, "max_file_bytes", self.settings)
+            for name in filter(lambda name: name.endswith(".xml"), archive.namelist()):
+                unbroken = strings = 0
+                with archive.open(name) as part:
+                    while chunk := part.read(CHUNK):
+                        has_formulas = has_formulas or FORMULA.search(chunk) is not None
+                        unbroken = 0 if b"<" in chunk else unbroken + len(chunk)
+                        if unbroken > longest_record(self.settings):
+                            raise past_limit(f"A cell of {self.name}", "max_row_characters", self.settings)
+                        strings += chunk.count(b"<si>")
+                        if strings > max(self.settings.max_rows, 10 * ROWS_IN_A_SHEET):
+                            raise past_limit(self.name, "max_rows", self.settings)
+        return has_formulas
+
+    def choose_sheet(self) -> tuple[Any, list[list[str]]]:
+        starts = {}
+        for sheet in self.book.worksheets:
+            if sheet.sheet_state == "visible":
+                rows = ([to_text(value) for value, _ in row] for row in self.cells(sheet))
+                starts[sheet] = list(islice(filter(any, rows), SAMPLE_ROWS))
+        long = [sheet for sheet, rows in starts.items() if len(rows) >= FEWEST_ROWS]
+        prose = [sheet for sheet in long if sum(max(map(len, row)) > 20 for row in starts[sheet]) >= FEWEST_ROWS / 2]
+        if len(plausible := prose or long) > 1:
+            raise InputError(
+                f"{self.name} has more than one sheet that could hold the text "
+                f"({listed(sheet.title for sheet in plausible)}); hide the others, or save the one as its own file."
+            )
+        if not starts:
+            raise InputError(f"{self.name} has no visible sheet; unhide the one with the text.")
+        sheet = max(plausible or starts, key=lambda sheet: len(starts[sheet]))
+        return sheet, starts[sheet]
+
+    def cells(self, sheet: Any) -> Iterator[list[tuple[object, Any]]]:
+        """Each row's values, each with its cell. A formula that was never computed is text that began with `=`."""
+        twin = self.formulas[sheet.title] if self.formulas else sheet
+        # Some writers state a wrong size, and openpyxl would stop there.
+        sheet.reset_dimensions()
+        twin.reset_dimensions()
+        pairs = zip(sheet.rows, twin.rows, strict=True) if self.formulas else ((row, row) for row in sheet.rows)
+        rows = islice(pairs, ROWS_IN_A_SHEET)
+        while True:
+            with self.reading():
+                batch = list(islice(rows, SAMPLE_ROWS))
+            if not batch:
+                return
+            for row, typed_row in batch:
+                yield [
+                    (typed.value if cell.value is None and cell.data_type == "n" else cell.value, cell)
+                    for cell, typed in zip(row, typed_row, strict=True)
+                ]
+
+    def numbered_rows(self) -> Iterator[tuple[int, Sequence[object]]]:
+        """The rows of data, each with its place in the sheet."""
+        above = self.layout.rows_above_data
+        previous = None
+        for place, row in enumerate(self.cells(self.sheet)):
+            values = [unescape(value) if isinstance(value, str) else value for value, _ in row[self.margin :]]
+            if not any(map(to_text, values)):
+                continue
+            if above:
+                above -= 1
+            else:
+                # A single column has no other way to show a missing value than an empty row.
+                if len(self.columns) < 2 and previous is not None:
+                    yield from ((gap, [None]) for gap in range(previous + 1, place))
+                yield place, values
+            previous = place
+
+    def check_size(self) -> None:
+        if self.settings.max_rows < ROWS_IN_A_SHEET:
+            self.check_row_count(sum(1 for _ in islice(self.numbered_rows(), self.settings.max_rows + 1)))
+
+    def rows(self, columns: Sequence[str]) -> Iterator[object]:
+        for _, values in self.numbered_rows():
+            yield dict(zip(self.columns, chain(values, repeat(None)), strict=False)) if self.columns else values[0]
+
+    def copy_without(self, row_numbers: Container[int], output: BinaryIO) -> None:
+        """Values and number formats are copied. Formulas become their values, since their rows move."""
+        dropped = {place for number, (place, _) in enumerate(self.numbered_rows(), 1) if number in row_numbers}
+        book = openpyxl.Workbook(write_only=True)
+        for sheet in self.book.worksheets:
+            copy = book.create_sheet(sheet.title)
+            copy.sheet_state = sheet.sheet_state
+            for place, row in enumerate(self.cells(sheet)):
+                if sheet is not self.sheet or place not in dropped:
+                    copy.append([copied_cell(copy, value, cell) for value, cell in row])
+        book.active = self.book.worksheets.index(self.sheet)
+        book.save(output)
+
+
+def copied_cell(sheet: Any, value: object, original: Any) -> Any:
+    if value is None:
+        return None
+    cell = WriteOnlyCell(sheet, value)
+    cell.number_format = original.number_format
+    if isinstance(value, str) and original.data_type != "e":
+        cell.data_type = "s"
+    return cell

@@ -1,0 +1,108 @@
+"""From a source to one dataset for each chosen column."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from sys import intern
+
+from likewise.dataset import Dataset
+from likewise.errors import InputError
+from likewise.readers.cells import normalise, to_label, to_text
+from likewise.readers.columns import Columns, look_up
+from likewise.readers.names import listed
+from likewise.readers.sources import Source, open_table
+from likewise.readers.table import FEWEST_ROWS, Table, past_limit
+from likewise.settings import Settings
+
+
+@dataclass(frozen=True)
+class Preview:
+    columns: list[str]
+    text_column: str | None
+    """None if there are no columns, or if no single one is obviously the text."""
+
+
+def preview(source: Source, settings: Settings) -> Preview:
+    """Looks only at the first rows."""
+    with open_table(source, "the data", settings) as table:
+        columns = Columns(table)
+        plausible = [normalise(name) for name in columns.plausible()]
+        return Preview([normalise(name) for name in columns.names], plausible[0] if len(plausible) == 1 else None)
+
+
+def read_datasets(
+    source: Source,
+    *,
+    name: str = "the data",
+    columns: Sequence[str] = (),
+    label_column: str | None = None,
+    role: str | None = None,
+    settings: Settings,
+) -> list[Dataset]:
+    """One dataset for each of `columns`, or one for the obvious text column. `name` is for sources without one."""
+    with open_table(source, name, settings) as table:
+        table.check_size()
+        found = Columns(table)
+        chosen = [found.find(column) or found.obvious() for column in columns] or [found.obvious()]
+        label = None if label_column is None else found.find(label_column)
+        datasets = collect(table, chosen, label, role)
+    for dataset in datasets:
+        require_enough_rows(dataset, role)
+    return datasets
+
+
+def collect(table: Table, chosen: Sequence[str | None], label: str | None, role: str | None) -> list[Dataset]:
+    settings = table.settings
+    kept: list[tuple[str | None, list[str], array[int], list[str | None]]]
+    kept = [(column, [], array("q"), []) for column in chosen]
+    names: set[object] = set(table.columns)
+    number = characters = 0
+    for number, row in enumerate(table.rows([name for name in (*chosen, label) if name is not None]), 1):
+        if isinstance(row, dict):
+            names.update(row)
+        for column, texts, row_numbers, labels in kept:
+            if text := to_text(cell(row, column), role):
+                if len(text) > settings.max_row_characters:
+                    raise past_limit(f"Row {number:,} of {table.name}", "max_row_characters", settings)
+                characters += len(text)
+                texts.append(text)
+                row_numbers.append(number)
+                if label is not None:
+                    value = to_label(cell(row, label)) if isinstance(row, dict) else None
+                    labels.append(value and intern(value))
+        # Parquet and Excel store a repeated text once, so their size on opening does not bound this.
+        if characters > settings.max_file_bytes:
+            raise past_limit(table.name, "max_file_bytes", settings)
+    return [
+        Dataset(
+            name=table.name,
+            column=column and normalise(column),
+            column_count=len(table.columns) or len(names) or 1,
+            row_count=number,
+            texts=texts,
+            row_numbers=row_numbers,
+            labels=None if label is None else labels,
+        )
+        for column, texts, row_numbers, labels in kept
+    ]
+
+
+def cell(row: object, column: str | None) -> object:
+    if column is None or not isinstance(row, dict):
+        return row
+    return row[column] if column in row else look_up(row, column)
+
+
+def require_enough_rows(dataset: Dataset, role: str | None) -> None:
+    usable = len(dataset.texts)
+    if usable >= FEWEST_ROWS:
+        return
+    where = f" in column {listed([dataset.column])}" if dataset.column else ""
+    if dataset.row_count == 0:
+        problem = "is empty: it has no rows"
+    elif usable == 0:
+        cause = "null or empty" + (f", or has no turn by the role {listed([role])}" if role else "")
+        problem = f"has no text{where}: every row is {cause}"
+    else:
+        problem = f"has only {usable} usable row{'s' * (usable > 1)}{where}"
+    raise InputError(f"{dataset.name} {problem}; at least {FEWEST_ROWS} rows of text are needed.")

@@ -1,0 +1,66 @@
+"""What every format offers to the code that picks columns and builds datasets."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
+from typing import BinaryIO
+
+from likewise.errors import LimitError
+from likewise.settings import Settings
+
+FEWEST_ROWS = 10
+SAMPLE_ROWS = 200
+
+
+class Table(ABC):
+    columns: Sequence[str] = ()
+    """Empty where each row names its own fields, or has none."""
+    has_header = True
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.name = name
+        self.settings = settings
+
+    @abstractmethod
+    def rows(self, columns: Sequence[str]) -> Iterator[object]:
+        """From the first row on, each a bare value or a dict that need hold only these columns."""
+
+    def sample(self) -> list[object]:
+        return list(islice(self.rows(self.columns), SAMPLE_ROWS))
+
+    def holding(self, fields: Sequence[str]) -> list[str]:
+        """The columns that these fields are, or are nested in."""
+        return [name for name in self.columns if any(f"{field}.".startswith(f"{name}.") for field in fields)]
+
+    @abstractmethod
+    def check_size(self) -> None:
+        """Refuse a table that is too large, before any of its rows is kept."""
+
+    def check_row_count(self, count: int) -> None:
+        if count > self.settings.max_rows:
+            raise past_limit(self.name, "max_rows", self.settings)
+
+
+class FileTable(Table):
+    suffixes: Sequence[str]
+    """The file name endings that describe this format truly."""
+
+    @abstractmethod
+    def copy_without(self, row_numbers: Container[int], output: BinaryIO) -> None: ...
+
+
+def past_limit(place: str, setting: str, settings: Settings) -> LimitError:
+    excess, remedy = {
+        "max_file_bytes": ("holds more than {:,} bytes of data", "use a sample of it"),
+        "max_rows": ("has more than {:,} rows", "use a sample of it"),
+        "max_row_characters": ("has more than {:,} characters", "shorten that row"),
+        "max_json_depth": ("nests JSON more than {:,} levels deep", "flatten that row"),
+    }[setting]
+    return LimitError(
+        f"{place} {excess.format(getattr(settings, setting))}; {remedy} or raise LIKEWISE_{setting.upper()}."
+    )
+
+
+def longest_record(settings: Settings) -> int:
+    """How long a row may be as saved: JSON spends up to 12 characters on one, and there are other columns."""
+    return max(16 * settings.max_row_characters, 2**20)
