@@ -11,8 +11,6 @@ from likewise.diagnosis import Excerpt
 CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 QUOTATION = re.compile(r"((?<=“)[^“”]+(?=”))")
-CONTEXT_LENGTH = 160
-EXCERPT_LENGTH = 1_200
 
 
 def printable(value: object) -> object:
@@ -57,19 +55,9 @@ def counted(count: int, noun: str) -> str:
 
 
 def stretches(excerpt: Excerpt) -> Iterator[tuple[str, bool]]:
-    """The text in pieces, and whether each is marked. A long row is cut down to the surroundings of its marks."""
-    text, room = excerpt.text, EXCERPT_LENGTH
+    """The text in pieces, and whether each is marked."""
+    text = clip(excerpt.text, 2_000)
     edges = [0, *(offset for mark in excerpt.marks for offset in mark), len(text)]
     for n, (start, end) in enumerate(pairwise(edges)):
-        piece, marked = text[start:end], n % 2 == 1
-        if not piece:
-            continue
-        if room <= 0:
-            yield "…", False
-            return
-        if excerpt.marks and not marked and len(text) > EXCERPT_LENGTH and len(piece) > 2 * CONTEXT_LENGTH:
-            piece = f"{piece[:CONTEXT_LENGTH] if start else ''} … {piece[-CONTEXT_LENGTH:] if end < len(text) else ''}"
-        yield clip(piece, room), marked
-        if len(piece) > room:
-            return
-        room -= len(piece)
+        if piece := text[start:end]:
+            yield piece, n % 2 == 1

@@ -1,0 +1,16 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from likewise.diagnosis import Excerpt
+from likewise.report.text import prose, stretches
+
+
+@given(st.lists(st.text(max_size=20), max_size=9))
+def test_stretches_give_back_the_text_and_its_marks(pieces):
+    ends = [len("".join(pieces[: n + 1])) for n in range(len(pieces))]
+    excerpt = Excerpt(row=1, text="".join(pieces), marks=list(zip(ends[::2], ends[1::2], strict=False)))
+    assert list(stretches(excerpt)) == [(piece, n % 2 == 1) for n, piece in enumerate(pieces) if piece]
+
+
+def test_a_quotation_keeps_its_own_direction():
+    assert prose("Rows say “مرحبا <b>” often.") == "Rows say “<bdi>مرحبا &lt;b&gt;</bdi>” often."
