@@ -1,15 +1,19 @@
 """What every check returns, and the test that an excess over real data must pass to become a finding."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from math import lgamma
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from likewise.arrays import Integers, Mask
 from likewise.corpus import Corpus
 from likewise.diagnosis import PRIVACY_KINDS, Check, Example, Excerpt, Finding, Kind
+
+if TYPE_CHECKING:
+    from likewise.findings.comparison import Explained
 
 # For each check. Over 13 checks, clean data gets a finding at most 2.6% of the time, and a privacy finding 0.8%.
 FALSE_ALARM_RATE = 0.002
@@ -22,6 +26,8 @@ class Outcome:
     check: Check
     finding: Finding | None = None
     examples: Sequence[Example] = ()
+    explains: "Explained" = field(default_factory=dict)
+    """Rows that later checks leave out, so that one defect gets one name."""
 
 
 def not_run(kind: Kind, note: str) -> Outcome:
@@ -35,7 +41,7 @@ def clear(
     return Outcome(check)
 
 
-def raised(finding: Finding, examples: Iterable[Example] = ()) -> Outcome:
+def raised(finding: Finding, examples: Iterable[Example] = (), explains: "Explained | None" = None) -> Outcome:
     """Only the first few `examples` are read, so pass a generator."""
     check = Check(
         kind=finding.kind,
@@ -44,7 +50,7 @@ def raised(finding: Finding, examples: Iterable[Example] = ()) -> Outcome:
         expected_share=finding.expected_share,
         rows=finding.rows if finding.kind in PRIVACY_KINDS else [],
     )
-    return Outcome(check, finding, list(islice(examples, MAX_EXAMPLES)))
+    return Outcome(check, finding, list(islice(examples, MAX_EXAMPLES)), explains or {})
 
 
 def excess_p_value(count: int, total: int, natural_count: int, natural_total: int) -> float:

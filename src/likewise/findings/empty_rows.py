@@ -1,14 +1,20 @@
 """Rows that the generator left blank."""
 
-from likewise.corpus import Corpus
+import numpy as np
+
+from likewise.arrays import Mask
+from likewise.dataset import Dataset
 from likewise.diagnosis import Finding
-from likewise.findings.check import Outcome, clear, is_significant, percent, raised
+from likewise.findings.check import Outcome, clear, percent, raised
+from likewise.findings.comparison import Comparison
+
+FAILING_SHARE = 0.5
 
 
-def check_empty_rows(real: Corpus, synthetic: Corpus) -> Outcome:
-    ours, theirs = synthetic.dataset, real.dataset
-    share, expected = ours.missing_count / ours.row_count, theirs.missing_count / theirs.row_count
-    if share <= 0.5 and not is_significant(ours.missing_count, ours.row_count, theirs.missing_count, theirs.row_count):
+def check_empty_rows(comparison: Comparison) -> Outcome:
+    flags = {side: _missing(side.corpus.dataset) for side in comparison.sides}
+    share, expected, _ = excess = comparison.excess(flags)
+    if share <= FAILING_SHARE and not excess.matters(gap=0.005, ratio=1.25):
         return clear("empty_rows", share, expected)
     return raised(
         Finding(
@@ -16,7 +22,13 @@ def check_empty_rows(real: Corpus, synthetic: Corpus) -> Outcome:
             message=f"{percent(share)} of rows are empty, against {percent(expected)} of real rows.",
             share=share,
             expected_share=expected,
-            rows=sorted(set(range(1, ours.row_count + 1)).difference(ours.row_numbers)),
+            rows=(np.flatnonzero(flags[comparison.synthetic]) + 1).tolist(),
             advice="Retry failed or filtered requests, and check that no stop sequence matches the start of a reply.",
         )
     )
+
+
+def _missing(dataset: Dataset) -> Mask:
+    missing = np.ones(dataset.row_count, bool)
+    missing[np.asarray(dataset.row_numbers) - 1] = False
+    return missing

@@ -1,17 +1,82 @@
 """Runs every check and sums up."""
 
-from likewise.diagnosis import Diagnosis, Evidence
-from likewise.findings.empty_rows import check_empty_rows
+from collections.abc import Callable, Sequence
+from typing import get_args
+
+import numpy as np
+
+from likewise.diagnosis import PRIVACY_KINDS, Diagnosis, Evidence, Finding, Kind, Verdict
+from likewise.findings import privacy
+from likewise.findings.check import Outcome
+from likewise.findings.comparison import Comparison, Rows
+from likewise.findings.distinguishable import check_distinguishable
+from likewise.findings.empty_rows import FAILING_SHARE, check_empty_rows
+from likewise.findings.labels import compare_labels
+from likewise.findings.language_shift import check_language_shift
+from likewise.findings.loops import check_loops
+from likewise.findings.measures import measure
+from likewise.findings.missing_topics import check_missing_topics
+from likewise.findings.off_topic import check_off_topic
+from likewise.findings.repeated_rows import check_repeated_rows
+from likewise.findings.stock_phrases import check_stock_phrases
+from likewise.findings.truncated_rows import check_truncated_rows
+from likewise.findings.variety import check_variety
 from likewise.scoring.sample import Sample
+
+# From the most specific to the least: the rows that one finding explains are hidden from the checks after it.
+QUALITY_CHECKS: Sequence[Callable[[Comparison], Outcome]] = (
+    check_empty_rows,
+    check_loops,
+    check_repeated_rows,
+    check_language_shift,
+    check_truncated_rows,
+    check_stock_phrases,
+    check_off_topic,
+    check_variety,
+    check_missing_topics,
+    check_distinguishable,
+)
 
 
 def diagnose(reference: Sample, synthetic: Sample, holdout: Sample | None, seed: int) -> Diagnosis:
-    outcomes = [check_empty_rows((holdout or reference).corpus, synthetic.corpus)]
+    """The evidence is always filled in, and is confidential."""
+    whole = Comparison(
+        Rows.of(reference, seed), Rows.of(synthetic, seed), Rows.of(holdout, seed) if holdout else None, seed
+    )
+    outcomes = sorted(run_checks(whole), key=_rank)
     findings = [outcome.finding for outcome in outcomes if outcome.finding]
     return Diagnosis(
-        verdict="review" if findings else "pass",
+        verdict=_verdict(findings),
         findings=findings,
-        checks=[outcome.check for outcome in outcomes],
-        measures=[],
-        evidence=[Evidence(kind=o.check.kind, examples=list(o.examples)) for o in outcomes if o.examples],
+        checks=sorted((outcome.check for outcome in outcomes), key=lambda check: get_args(Kind).index(check.kind)),
+        measures=measure(whole),
+        labels=compare_labels(reference, synthetic, holdout),
+        evidence=[Evidence(kind=each.check.kind, examples=list(each.examples)) for each in outcomes if each.examples],
     )
+
+
+def run_checks(comparison: Comparison) -> list[Outcome]:
+    """One outcome for each kind. Where two checks share a kind, the first that finds something speaks for it."""
+    synthetic, holdout = comparison.synthetic, comparison.holdout
+    leaks = privacy.check_privacy(comparison.reference.corpus, synthetic.corpus, holdout.corpus if holdout else None)
+    outcomes = {outcome.check.kind: outcome for outcome in leaks}
+    if leaked := [row for outcome in leaks if outcome.finding for row in outcome.finding.rows]:
+        comparison = comparison.without({synthetic: np.isin(synthetic.corpus.dataset.row_numbers, leaked)})
+    for check in QUALITY_CHECKS:
+        outcome = check(comparison)
+        earlier = outcomes.setdefault(outcome.check.kind, outcome)
+        if outcome.finding and not earlier.finding:
+            outcomes[outcome.check.kind] = outcome
+        comparison = comparison.without(outcome.explains)
+    return list(outcomes.values())
+
+
+def _rank(outcome: Outcome) -> tuple[bool, float]:
+    finding = outcome.finding
+    return outcome.check.kind not in PRIVACY_KINDS, finding.expected_share - finding.share if finding else 0
+
+
+def _verdict(findings: Sequence[Finding]) -> Verdict:
+    if any(f.kind in PRIVACY_KINDS or (f.kind == "empty_rows" and f.share > FAILING_SHARE) for f in findings):
+        return "fail"
+    return "review" if findings else "pass"

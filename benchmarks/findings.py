@@ -1,0 +1,136 @@
+"""How often a planted defect is named, how often clean text is accused, and what the findings cost.
+
+python -m benchmarks.findings planted|clean|pairs|speed [--held-out] [--seeds N] [--only NAME ...]
+"""
+
+import argparse
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+from typing import get_args
+
+from benchmarks.defects import clean_pair, load_source, plant
+from benchmarks.embedding_cache import cached_embed
+from benchmarks.public_data import DATA_DIR, read_texts
+from likewise.corpus import build_corpus
+from likewise.dataset import Dataset
+from likewise.diagnosis import PRIVACY_KINDS, Kind
+from likewise.findings import diagnose
+from likewise.findings.comparison import Comparison, Rows
+from likewise.findings.verdict import run_checks
+from likewise.result import grade_of
+from likewise.scoring.headline import point_scores
+from likewise.scoring.sample import Sample, draw
+
+CORPORA = ("banking77", "medical-abstracts", "hotel-reviews-de", "hotel-reviews-zh")
+HELD_OUT = ("math-questions", "hotel-reviews-es")
+SIZES = ((100, 100), (1_000, 1_000), (5_000, 5_000), (2_000, 200), (200, 2_000), (5_000, 1_000), (1_000, 5_000))
+
+
+def sample_of(texts: Sequence[str], side: str, seed: int) -> Sample:
+    rows = {number: unicodedata.normalize("NFC", text.strip()) for number, text in enumerate(texts, 1) if text.strip()}
+    corpus = build_corpus(Dataset(side, None, 1, len(texts), list(rows.values()), list(rows)))
+    indices = draw(corpus, 2_000, seed, side)
+    return Sample(corpus, indices, cached_embed([corpus.dataset.texts[index] for index in indices]).whole)
+
+
+def samples_of(pair: Sequence[Sequence[str]], seed: int) -> tuple[Sample, Sample]:
+    return sample_of(pair[0], "reference", seed), sample_of(pair[1], "synthetic", seed)
+
+
+def kinds_found(reference: Sample, synthetic: Sample, seed: int) -> set[str]:
+    comparison = Comparison(Rows.of(reference, seed), Rows.of(synthetic, seed), None, seed)
+    return {outcome.check.kind for outcome in run_checks(comparison) if outcome.finding}
+
+
+def planted(corpora: Sequence[str], seeds: int, kinds: Sequence[str]) -> None:
+    print(f"| Kind | {' | '.join(corpora)} | Named | Another kind too | Text SQS drops a grade |")
+    print("|---" * (len(corpora) + 4) + "|")
+    total = 0
+    for kind in kinds:
+        named, others, accompanied, dropped = Counter(), Counter(), 0, 0
+        for name in corpora:
+            for seed in range(seeds):
+                reference, synthetic = samples_of(plant(kind, load_source(name), Random(f"{kind}{seed}")), seed)
+                found = kinds_found(reference, synthetic, seed)
+                score = point_scores(
+                    reference.embeddings, reference.structure, synthetic.embeddings, synthetic.structure
+                )
+                named[name] += kind in found
+                others.update(f"{other} in {name}" for other in found - {kind})
+                accompanied += bool(found - {kind})
+                dropped += grade_of(score[0]) != "Excellent"
+        shares = (f"{count / seeds / len(corpora):.0%}" for count in (named.total(), accompanied, dropped))
+        cells = [f"`{kind}`", *(f"{named[name]}/{seeds}" for name in corpora), *shares]
+        print(f"| {' | '.join(cells)} |", dict(others) or "", flush=True)
+        total += named.total()
+    print(f"Named in {total} of {len(kinds) * len(corpora) * seeds} trials.")
+
+
+def clean(corpora: Sequence[str], seeds: int) -> None:
+    print("| Reference rows | Synthetic rows | Pairs | Any finding | `fail` |\n|---|---|---|---|---|")
+    for sizes in SIZES:
+        found = [
+            (name, kinds_found(*samples_of(clean_pair(texts, Random(f"{sizes}{seed}"), *sizes), seed), seed))
+            for name in corpora
+            if len(texts := load_source(name).texts) >= sum(sizes)
+            for seed in range(seeds)
+        ]
+        accused = [f"{kind} in {name}" for name, kinds in found for kind in kinds]
+        flagged = sum(bool(kinds) for _, kinds in found)
+        failed = sum(not kinds.isdisjoint(PRIVACY_KINDS) for _, kinds in found)
+        print(f"| {sizes[0]:,} | {sizes[1]:,} | {len(found)} | {flagged} | {failed} |", *accused, flush=True)
+
+
+def pairs(names: Sequence[str]) -> None:
+    for path in (path for name in names for path in sorted(DATA_DIR.glob(f"pairs/{name}/synthetic-*"))):
+        folder = f"pairs/{path.parent.name}"
+        diagnosis = diagnose(
+            *samples_of([read_texts(f"{folder}/real"), read_texts(f"{folder}/{path.stem}")], 0), None, 0
+        )
+        print(f"\n{folder}/{path.stem}: {diagnosis.verdict}")
+        print(*(f"{each.name} {each.value:.2f} ({each.real_value:.2f})" for each in diagnosis.measures), sep=", ")
+        for finding in diagnosis.findings:
+            print(f"- {finding.kind}: {finding.message}")
+
+
+def speed() -> None:
+    """The first run pays for loading the language model. Rows beyond banking77's own are pairs of its rows."""
+    texts, rng = load_source("banking77").texts, Random(0)
+    sampled = samples_of(clean_pair(texts, rng, 2_000, 2_000), 0)
+    for rows in (2_000, 2_000, 25_000, 50_000, 100_000):
+        sides = []
+        for sample in sampled:
+            more = [" ".join(rng.sample(texts, 2)) for _ in range(rows - len(sample))]
+            dataset = Dataset("", None, 1, rows, [*sample.corpus.dataset.texts, *more], range(1, rows + 1))
+            sides.append(Sample(build_corpus(dataset), sample.indices, sample.embeddings))
+        wall, cpu = time.perf_counter(), time.process_time()
+        diagnose(*sides, None, 0)
+        print(f"{rows:,} rows a side: {time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["planted", "clean", "pairs", "speed"])
+    parser.add_argument("--held-out", action="store_true", help="the corpora that no threshold was set on")
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--only", nargs="+", default=[], help="kinds, corpora or pairs")
+    options = parser.parse_args()
+    kinds = [kind for kind in get_args(Kind) if kind in options.only] or get_args(Kind)
+    names = [name for name in options.only if name not in kinds]
+    corpora = names or (HELD_OUT if options.held_out else CORPORA)
+    match options.part:
+        case "planted":
+            planted(corpora, options.seeds, kinds)
+        case "clean":
+            clean(corpora, options.seeds)
+        case "pairs":
+            pairs(names or ["*"])
+        case "speed":
+            speed()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+"""Reference content that the synthetic text has no counterpart for."""
+
+import numpy as np
+
+from likewise.arrays import Floats, Integers, Mask
+from likewise.diagnosis import Example, Finding
+from likewise.findings.check import FALSE_ALARM_RATE, Outcome, clear, excerpt, not_run, percent, raised, row_numbers
+from likewise.findings.comparison import MIN_COMPARED_ROWS, TOO_FEW_ROWS, Comparison, Excess, Rows
+from likewise.findings.phrases import quote
+from likewise.findings.topics import name_topics
+
+# A row has no counterpart when, of so many nearest rows, at most so many come from the other side.
+SCALES = {10: 1, 25: 6, 60: 19}
+PERMUTATIONS = 999
+
+
+def check_missing_topics(comparison: Comparison) -> Outcome:
+    if comparison.has_too_few_rows:
+        return not_run("missing_topics", TOO_FEW_ROWS)
+    size = min(len(comparison.reference), len(comparison.synthetic))
+    reference = comparison.reference.only(slice(size))
+    alone = _alone_by_scale(reference, comparison.synthetic, PERMUTATIONS, comparison.seed)
+    shares = alone.sum(axis=1) / size
+    chance = shares[:, 1:].mean(axis=1)
+    surprises = (shares - chance[:, None]) / (shares[:, 1:].std(axis=1, keepdims=True) + 1 / size)
+    scale = int(surprises[:, 0].argmax())
+    significant = (surprises.max(axis=0) >= surprises[scale, 0]).mean() <= FALSE_ALARM_RATE
+    expected = chance[scale]
+    if comparison.holdout is not None and len(comparison.holdout) >= MIN_COMPARED_ROWS:
+        expected = _alone_by_scale(reference, comparison.holdout, 0, comparison.seed)[scale].mean() * 2
+    excess = Excess(float(shares[scale, 0]), float(expected), bool(significant))
+    if not excess.matters(gap=0.02):
+        return clear("missing_topics", excess.share, excess.expected)
+
+    missing = alone[scale, :size, 0]
+    topics = name_topics(reference, missing, comparison.synthetic)
+    rows = "reference rows" if size == len(reference.corpus) else f"{size:,} sampled reference rows"
+    finding = Finding(
+        kind="missing_topics",
+        message=f"{percent(excess.share)} of {rows} have few synthetic rows like them or none, against "
+        f"{percent(excess.expected)} for real text." + bool(topics) * f" They mention {quote(topics)}.",
+        share=excess.share,
+        expected_share=excess.expected,
+        rows=row_numbers(reference.corpus, reference.indices[missing]),
+        side="reference",
+        advice="Prompt for what these rows cover, or seed the generator with rows drawn from the whole reference; "
+        "check that no filter or label list leaves it out.",
+        phrases=topics,
+    )
+    examples = (Example(reference=excerpt(reference.corpus, index)) for index in reference.indices[missing])
+    return raised(finding, examples, explains={comparison.reference: reference.indices[missing]})
+
+
+def _alone_by_scale(reference: Rows, other: Rows, permutations: int, seed: int) -> Mask:
+    """By scale, reference row and dealing of the rows to the sides. The first dealing is the true one."""
+    size = min(len(reference), len(other))
+    rng = np.random.default_rng(seed)
+    neighbours = _nearest(np.vstack([reference.embeddings[:size], other.embeddings[:size]]), rng)
+    is_other = np.repeat(np.arange(2 * size)[:, None] >= size, permutations + 1, axis=1).astype(np.uint8)
+    is_other[:, 1:] = rng.permuted(is_other[:, 1:], axis=0)
+    others, alone = np.zeros_like(is_other), []
+    for count, column in enumerate(neighbours.T, 1):
+        others += is_other[column]
+        if count in SCALES:
+            alone.append((others <= SCALES[count]) & (is_other == 0))
+    return np.array(alone)
+
+
+def _nearest(embeddings: Floats, rng: np.random.Generator) -> Integers:
+    """Nearest first. Ties between equal rows go by chance, or they would all go to one side."""
+    shuffle = rng.permutation(len(embeddings))
+    distances = -embeddings @ embeddings[shuffle].T
+    distances[shuffle, np.arange(len(shuffle))] = np.inf
+    count = min(max(SCALES), len(embeddings) - 1)
+    nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
+    order = np.take_along_axis(distances, nearest, axis=1).argsort(axis=1)
+    return shuffle[np.take_along_axis(nearest, order, axis=1)]

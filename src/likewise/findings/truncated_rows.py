@@ -1,0 +1,107 @@
+"""Rows that were cut off before their end."""
+
+import unicodedata
+
+import numpy as np
+
+from likewise.arrays import Hashes, Integers, Mask
+from likewise.corpus import Corpus
+from likewise.diagnosis import Example, Finding
+from likewise.findings.check import Outcome, clear, excerpt, percent, raised, row_numbers
+from likewise.findings.comparison import Comparison
+from likewise.findings.style import fluency
+from likewise.findings.words import occurrences, words_of
+
+ROWS_TO_LEARN_FROM = 5_000
+MIN_ENDINGS_BY_CHANCE = 2
+"""A word must be common enough to end this many rows, were they cut at random, before its never doing so counts."""
+CAP_WIDTH = 0.25
+"""Rows cut at one token limit differ in words by about this share."""
+
+
+def check_truncated_rows(comparison: Comparison) -> Outcome:
+    """Much real text has no final stop, so that alone proves nothing: rows must also end on words like "the", which
+    real rows do not end on, or pile up at one length."""
+    synthetic = comparison.synthetic
+    unclosed = comparison.flag(lambda side: np.fromiter(map(_is_unclosed, side.corpus.dataset.texts), bool))
+    connectives, chance = _connectives(comparison)
+    dangling = comparison.flag(lambda side: unclosed[side] & np.isin(_last_words(side.corpus), connectives))
+    cap = _cap(synthetic.corpus.word_counts, unclosed[synthetic])
+    capped = comparison.flag(lambda side: unclosed[side] & (abs(side.corpus.word_counts - cap) <= CAP_WIDTH * cap))
+    of_unclosed, of_dangling = comparison.excess(unclosed, tries=3), comparison.excess(dangling, tries=3)
+    gap = of_unclosed.share - of_unclosed.expected
+    has_cap = cap > 0 and comparison.excess(capped, tries=30).matters(gap=max(0.01, gap / 2), ratio=3)
+    looks_cut = of_dangling.share - of_dangling.expected > 0.15 * chance * gap > 0
+
+    if of_unclosed.matters(gap=0.01) and (looks_cut or has_cap):
+        flags = unclosed
+    elif of_dangling.matters(gap=0.01, ratio=3) or has_cap:
+        flags = comparison.flag(lambda side: dangling[side] | (capped[side] & has_cap))
+    else:
+        return clear("truncated_rows", of_dangling.share, of_dangling.expected)
+    share, expected, _ = comparison.excess(flags)
+    if _are_garbled(comparison, dangling[synthetic]):
+        return clear("truncated_rows", share, expected, note="Rows end oddly, but their word order is odd throughout.")
+    finding = Finding(
+        kind="truncated_rows",
+        message=f"{'' if flags is unclosed else 'At least '}{percent(share)} of rows stop mid-sentence"
+        f"{has_cap * f' near {cap:,} words'}, against {percent(expected)} of real rows.",
+        share=share,
+        expected_share=expected,
+        rows=row_numbers(synthetic.corpus, flags[synthetic]),
+        advice="Raise the token limit, or ask for shorter rows."
+        if has_cap
+        else "Check the token limit, the stop sequences and timeouts, and drop replies that did not finish normally.",
+    )
+    examples = (_example(synthetic.corpus, index) for index in synthetic.among(flags[synthetic]))
+    return raised(finding, examples, explains=unclosed)
+
+
+def _is_unclosed(text: str) -> bool:
+    category = unicodedata.category(text[-1])
+    is_emoji_selector = text[-1] == "\ufe0f"
+    return (category[0] in "LNM" and not is_emoji_selector) or category in ("Pd", "Ps") or text[-1] in ",，、،=+&"
+
+
+def _last_words(corpus: Corpus) -> Hashes:
+    last_words = np.zeros(len(corpus), np.uint64)
+    has_words = corpus.word_counts > 0
+    last_words[has_words] = corpus.word_hashes[corpus.word_offsets[1:][has_words] - 1]
+    return last_words
+
+
+def _connectives(comparison: Comparison) -> tuple[Hashes, float]:
+    """Common words that seldom end a reference row, and the chance that a random cut falls after one."""
+    reference = comparison.reference
+    indices = reference.order[:ROWS_TO_LEARN_FROM]
+    vocabulary, counts = np.unique(words_of(reference.corpus, indices, 1_000).hashes, return_counts=True)
+    by_chance = counts * len(indices) / max(counts.sum(), 1)
+    endings = occurrences(vocabulary, _last_words(reference.corpus)[indices])
+    # One ending is forgiven, or a reference row could never be seen to dangle as a fresh real row can.
+    rare = (by_chance >= MIN_ENDINGS_BY_CHANCE) & (endings - 1 <= 0.1 * by_chance)
+    return vocabulary[rare], float(by_chance[rare].sum() / len(indices))
+
+
+def _cap(word_counts: Integers, unclosed: Mask) -> int:
+    """The length at which unclosed rows pile up, if few of the rows are longer; else 0."""
+    lengths = np.sort(word_counts[unclosed])
+    if not len(lengths):
+        return 0
+    ends = np.searchsorted(lengths, lengths * (1 + CAP_WIDTH), "right")
+    start = int((ends - np.arange(len(lengths))).argmax())
+    cap = int(np.median(lengths[start : ends[start]]))
+    return cap if (word_counts > (1 + CAP_WIDTH) * cap).sum() <= 0.25 * (ends[start] - start) else 0
+
+
+def _are_garbled(comparison: Comparison, dangling: Mask) -> bool:
+    synthetic, reference = comparison.synthetic, comparison.reference
+    suspects = dangling[synthetic.indices]
+    if not suspects.any() or not len(reference):
+        return False
+    ours, real = np.split(fluency(synthetic.words + reference.words), [len(synthetic)])
+    return bool(np.median(ours[suspects]) < np.quantile(real, 0.15))
+
+
+def _example(corpus: Corpus, index: int) -> Example:
+    text = corpus.dataset.texts[index]
+    return Example(synthetic=excerpt(corpus, index, [(len(text) - len(text.split()[-1][-10:]), len(text))]))

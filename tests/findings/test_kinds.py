@@ -1,0 +1,157 @@
+"""Each defect gets its own name, and no other."""
+
+from random import Random
+
+import pytest
+
+from tests.findings.invented import HOME_TOPICS, OTHER_TOPIC, TOPICS, diagnose_texts, kinds_of, rows
+
+REFERENCE, CLEAN = rows(400, 1), rows(400, 2)
+
+
+def spoil(count, change):
+    return [*map(change, CLEAN[:count]), *CLEAN[count:]]
+
+
+def only_finding(synthetic, kind, reference=REFERENCE, **options):
+    diagnosis = diagnose_texts(reference, synthetic, **options)
+    assert kinds_of(diagnosis) == [kind]
+    assert diagnosis.findings[0].share > diagnosis.findings[0].expected_share
+    return diagnosis.findings[0]
+
+
+def shuffled(text):
+    words = text.split()
+    Random(text).shuffle(words)
+    return " ".join(words)
+
+
+def cut(text):
+    words = text.split()
+    return " ".join(words[: Random(text).randint(3, len(words) - 1)]).rstrip(".")
+
+
+def loop(text):
+    return text[:-1] + " and then it came back" * 5 + "."
+
+
+def test_clean_text_passes_all_thirteen_checks():
+    diagnosis = diagnose_texts(REFERENCE, CLEAN)
+    assert diagnosis.verdict == "pass"
+    assert [check.status for check in diagnosis.checks] == ["clear"] * 13
+
+
+def test_empty_rows_are_listed_by_their_place_in_the_file():
+    finding = only_finding([*CLEAN[:5], *[" "] * 40, *CLEAN[45:]], "empty_rows")
+    assert (finding.rows, finding.share) == (list(range(6, 46)), 0.1)
+
+
+@pytest.mark.parametrize(("empty", "verdict"), [(100, "review"), (101, "fail")])
+def test_over_half_empty_fails(empty, verdict):
+    assert diagnose_texts(REFERENCE, CLEAN[:100] + [""] * empty).verdict == verdict
+
+
+def test_over_half_empty_fails_even_if_the_reference_is_as_empty():
+    assert diagnose_texts(REFERENCE + [""] * 600, CLEAN + [""] * 600).verdict == "fail"
+
+
+def test_loops_are_listed_from_the_whole_file():
+    assert only_finding(spoil(16, loop), "loops", size=100).rows == list(range(1, 17))
+
+
+def test_a_holdout_sets_the_natural_share():
+    holdout = [*map(loop, rows(16, 3)), *rows(384, 4)]
+    diagnosis = diagnose_texts(REFERENCE, spoil(16, loop), holdout)
+    assert "loops" not in kinds_of(diagnosis)
+    assert next(check for check in diagnosis.checks if check.kind == "loops").expected_share == 0.04
+
+
+def test_a_small_holdout_hides_nothing():
+    only_finding(spoil(16, loop), "loops", holdout=rows(12, 3))
+
+
+def test_lightly_edited_repeats():
+    repeats = [
+        f"{word} {text}"
+        for text in rows(4, 9)
+        for word in ["So", "Now", "Well", "Yes", "Look", "Oh", "Hey", "Then", "And", "But"]
+    ]
+    finding = only_finding(repeats + CLEAN[40:], "repeated_rows")
+    assert finding.rows == list(range(1, 41))
+    assert "4 texts" in finding.message
+
+
+def test_a_larger_synthetic_side_is_not_blamed_for_its_chance_repeats():
+    pool, rng = rows(3_000, 5), Random(0)
+    assert "repeated_rows" not in kinds_of(
+        diagnose_texts(rng.choices(pool, k=200), rng.choices(pool, k=2_000), size=200)
+    )
+
+
+def test_rows_that_all_say_much_the_same_lack_variety():
+    diagnosis = diagnose_texts(REFERENCE, rows(400, 2, HOME_TOPICS[:1]))
+    assert "lack variety" in next(each.message for each in diagnosis.findings if each.kind == "repeated_rows")
+    assert "stock_phrases" not in kinds_of(diagnosis)
+
+
+def test_a_stock_opening_is_named_whole():
+    finding = only_finding(spoil(40, lambda text: f"Sure, here is one more example: {text}"), "stock_phrases")
+    assert finding.phrases[0].startswith("Sure, here is one more example")
+    assert finding.rows == list(range(1, 41))
+
+
+def test_rows_cut_anywhere():
+    assert only_finding(spoil(80, cut), "truncated_rows").rows == list(range(1, 81))
+
+
+def test_a_token_limit_is_located():
+    capped = [" ".join(text.split()[:22]) for text in CLEAN]
+    finding = next(each for each in diagnose_texts(REFERENCE, capped).findings if each.kind == "truncated_rows")
+    assert "near 22 words" in finding.message
+    assert "token limit" in finding.advice
+
+
+def test_cuts_are_found_where_real_rows_have_no_final_stop():
+    bare = [text.rstrip(".") for text in spoil(120, cut)]
+    diagnosis = diagnose_texts([text.rstrip(".") for text in REFERENCE], bare)
+    assert max(next(each.rows for each in diagnosis.findings if each.kind == "truncated_rows")) <= 120
+
+
+def test_a_missing_final_stop_is_style_and_not_truncation():
+    assert "final stop" in only_finding([text.rstrip(".") for text in CLEAN], "distinguishable").message
+
+
+def test_another_language():
+    subjects = ["Mein Nachbar", "Unsere Lehrerin", "Der müde Bäcker", "Ihre Schwester", "Das kleine Kind", "Niemand"]
+    deeds = ["wartet seit gestern auf den Zug", "schreibt heute einen Brief", "möchte nicht früh aufstehen", "weiß es"]
+    german = [f"{subject} {deed}, sagt man." for subject in subjects for deed in deeds]
+    assert "German" in only_finding(german + CLEAN[24:], "language_shift").message
+
+
+def test_off_topic_rows():
+    finding = only_finding(rows(40, 3, [OTHER_TOPIC]) + CLEAN[40:], "off_topic")
+    assert sum(row <= 40 for row in finding.rows) >= 0.8 * len(finding.rows)
+
+
+def test_missing_topics_are_named_and_listed_in_the_reference():
+    finding = only_finding(rows(400, 2, HOME_TOPICS[2:]), "missing_topics")
+    dropped = {word for topic in HOME_TOPICS[:2] for word in TOPICS[topic].split()}
+    assert finding.side == "reference"
+    assert finding.phrases
+    assert all(dropped.intersection(phrase.split()) for phrase in finding.phrases)
+    on_dropped = [bool(dropped.intersection(REFERENCE[row - 1].split())) for row in finding.rows]
+    assert sum(on_dropped) >= 0.9 * len(on_dropped)
+
+
+def test_shuffled_words_are_neither_cut_off_nor_stock_phrases():
+    assert "word order" in only_finding(spoil(100, shuffled), "distinguishable").message
+
+
+def test_copies_are_not_also_called_repeats():
+    diagnosis = diagnose_texts(REFERENCE, REFERENCE[:20] * 5 + CLEAN[100:])
+    assert (diagnosis.verdict, kinds_of(diagnosis)) == ("fail", ["copied_rows"])
+
+
+def test_leaks_lead_and_the_rest_go_by_size():
+    synthetic = REFERENCE[:12] + spoil(20, loop)[:300] + [""] * 88
+    assert kinds_of(diagnose_texts(REFERENCE, synthetic)) == ["copied_rows", "empty_rows", "loops"]

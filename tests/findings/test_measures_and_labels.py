@@ -1,0 +1,90 @@
+from random import Random
+
+import numpy as np
+import pytest
+
+from likewise.findings.labels import compare_labels
+from likewise.findings.variety import vendi_score
+from tests.findings.invented import HOME_TOPICS, diagnose_texts, labelled_rows, rows, sample_of
+
+REFERENCE, REFERENCE_LABELS = labelled_rows(400, 1)
+
+
+def measures_of(synthetic, holdout=None):
+    return {each.name: each for each in diagnose_texts(REFERENCE, synthetic, holdout).measures}
+
+
+def labels_of(texts, labels, reference_labels=REFERENCE_LABELS, holdout=None, reference=REFERENCE):
+    return compare_labels(
+        sample_of(reference, "reference", reference_labels), sample_of(texts, "synthetic", labels), holdout
+    )
+
+
+@pytest.mark.parametrize("holdout", [None, rows(200, 3)])
+def test_real_text_measures_like_real_text(holdout):
+    measures = measures_of(rows(400, 2), holdout)
+    assert len(measures) == 6
+    assert all(each.value == pytest.approx(each.real_value, abs=0.1) for each in measures.values())
+
+
+def test_narrow_text_has_less_coverage_and_diversity():
+    measures = measures_of(rows(400, 2, HOME_TOPICS[:2]))
+    for name in ("coverage", "vendi_ratio", "distinct_ngrams"):
+        assert measures[name].value < 0.8 * measures[name].real_value
+    assert measures["classifier_auc"].value > 0.75
+
+
+def test_a_copy_is_as_close_as_can_be_and_not_told_apart():
+    measures = measures_of(REFERENCE)
+    assert measures["closeness"].value == 1
+    assert measures["classifier_auc"].value == pytest.approx(0.5, abs=0.02)
+
+
+def test_the_vendi_score_counts_different_rows():
+    assert vendi_score(np.repeat(np.eye(8)[:3], 5, axis=0)) == pytest.approx(3)
+
+
+def test_no_labels_without_a_label_column():
+    assert labels_of(rows(50, 2), None) is None
+
+
+def test_a_missing_label_comes_first_and_then_the_worst():
+    texts, labels = labelled_rows(400, 2, HOME_TOPICS[1:])
+    texts = [
+        rows(1, text, ["sport"])[0] if label == "ships" else text for text, label in zip(texts, labels, strict=True)
+    ]
+    compared = labels_of(texts, labels)
+    assert [each.label for each in compared.scores[:2]] == ["fruit", "ships"]
+    assert (compared.scores[0].score, compared.scores[0].synthetic_share) == (None, 0)
+    assert compared.imbalance == pytest.approx(
+        sum(abs(s.reference_share - s.synthetic_share) for s in compared.scores) / 2
+    )
+
+
+@pytest.mark.parametrize("with_holdout", [False, True])
+def test_utility_falls_when_labels_are_wrong(with_holdout):
+    held_texts, held_labels = labelled_rows(100, 3)
+    holdout = sample_of(held_texts, "holdout", held_labels) if with_holdout else None
+    texts, labels = labelled_rows(400, 2)
+    right = labels_of(texts, labels, holdout=holdout).utility
+    wrong = labels_of(texts, Random(0).sample(labels, 400), holdout=holdout).utility
+    assert right.synthetic_accuracy == pytest.approx(right.real_accuracy, abs=0.06)
+    assert wrong.synthetic_accuracy < 0.3 < 0.8 < wrong.real_accuracy
+
+
+def test_copying_the_reference_earns_no_more_than_real_rows_do():
+    noise = Random(0).choices("ab", k=400)
+    utility = labels_of(REFERENCE, noise, noise).utility
+    assert utility.synthetic_accuracy == pytest.approx(utility.real_accuracy, abs=0.01)
+
+
+def test_a_text_column_given_as_the_label_shows_nothing():
+    reference, synthetic = REFERENCE + ["a secret, said often"] * 30, rows(100, 2)
+    compared = labels_of(synthetic, synthetic, reference, reference=reference)
+    assert ([each.label for each in compared.scores], compared.utility) == (["(other labels)"], None)
+
+
+def test_an_identifier_is_never_a_labels_name():
+    owners = ["maria@okafor.example", "2024", None, "class_12"] * 100
+    names = {each.label for each in labels_of(rows(400, 2), owners, owners).scores}
+    assert names == {"(other labels)", "(no label)", "2024", "class_12"}
