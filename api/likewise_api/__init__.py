@@ -1,0 +1,1 @@
+"""The HTTP service. It stores, queues and shows; it never loads the model."""

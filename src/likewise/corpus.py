@@ -1,6 +1,7 @@
 """A dataset after the one pass that hashes and segments every row."""
 
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -42,21 +43,24 @@ def hash_word(word: str) -> int:
     return xxh3_64_intdigest(word.casefold().encode())
 
 
+def hash_texts(texts: Iterable[str]) -> Hashes:
+    return np.fromiter((xxh3_64_intdigest(text.encode()) for text in texts), dtype=np.uint64)
+
+
 def build_corpus(dataset: Dataset, on_progress: OnProgress = ignore_progress) -> Corpus:
-    text_hashes, word_hashes = array("Q"), array("Q")
+    word_hashes = array("Q")
     sentence_counts, word_characters, word_offsets = array("q"), array("q"), array("q", [0])
     for done, text in enumerate(dataset.texts):
         if done % ROWS_PER_PROGRESS_REPORT == 0:
             on_progress(done / len(dataset.texts))
         words = split_words(text)
-        text_hashes.append(xxh3_64_intdigest(text.encode()))
         sentence_counts.append(count_sentences(text))
         word_characters.append(sum(map(len, words)))
         word_hashes.extend(map(hash_word, words))
         word_offsets.append(len(word_hashes))
     return Corpus(
         dataset,
-        text_hashes=np.asarray(text_hashes, dtype=np.uint64),
+        text_hashes=hash_texts(dataset.texts),
         sentence_counts=np.asarray(sentence_counts, dtype=np.int64),
         word_characters=np.asarray(word_characters, dtype=np.int64),
         word_hashes=np.asarray(word_hashes, dtype=np.uint64),

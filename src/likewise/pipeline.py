@@ -128,7 +128,7 @@ def _summarise(columns: Sequence[_Column], options: Options, encoder: Encoder) -
 
 def _describe_input(samples: Sequence[Sample]) -> Input:
     datasets = [sample.corpus.dataset for sample in samples]
-    contents = sorted(hashlib.sha256(np.sort(sample.corpus.text_hashes)).digest() for sample in samples)
+    contents = sorted(hashlib.sha256(np.sort(sample.corpus.text_hashes).tobytes()).digest() for sample in samples)
     return Input(
         name=datasets[0].name,
         columns=[dataset.column for dataset in datasets if dataset.column is not None],

@@ -35,6 +35,13 @@ class Settings(BaseSettings):
     lease_seconds: PositiveFloat = 45
     job_seconds: PositiveInt = 3_600
     shard_characters: PositiveInt = 400_000
+    webhook_hosts: str = ""
+
+
+def require(value: str | None, name: str) -> str:
+    if value is None:
+        raise InputError(f"LIKEWISE_{name} is not set; set it, or run the whole service with `likewise serve`.")
+    return value
 
 
 def load_settings() -> Settings:

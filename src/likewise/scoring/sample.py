@@ -1,13 +1,13 @@
 """Which rows are scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
-from likewise.arrays import Floats, Integers
-from likewise.corpus import Corpus
+from likewise.arrays import Floats, Hashes, Integers
+from likewise.corpus import Corpus, hash_texts
 from likewise.scoring.randomness import row_keys
 
 
@@ -39,12 +39,13 @@ def structure_of(corpus: Corpus) -> Floats:
 
 
 def draw(corpus: Corpus, size: int | None, seed: int, side: str) -> Integers:
-    labels = corpus.dataset.labels
+    return draw_rows(corpus.text_hashes, corpus.dataset.labels, size, seed, side)
+
+
+def draw_rows(
+    text_hashes: Hashes, labels: Sequence[str | None] | None, size: int | None, seed: int, side: str
+) -> Integers:
     # Equal texts under different labels are put in label order, or row order would decide which is drawn.
-    order = (
-        np.arange(len(corpus))
-        if labels is None
-        else np.argsort(np.array([xxh3_64_intdigest((label or "").encode()) for label in labels], dtype=np.uint64))
-    )
-    keys = row_keys(corpus.text_hashes[order], f"{side}:{seed}")
+    order = np.arange(len(text_hashes)) if labels is None else np.argsort(hash_texts(label or "" for label in labels))
+    keys = row_keys(text_hashes[order], f"{side}:{seed}")
     return order[np.argsort(keys, kind="stable")[:size]]

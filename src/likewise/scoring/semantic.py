@@ -7,7 +7,7 @@ from likewise.scoring.randomness import sampling_noise
 
 
 def semantic_score(cosine: Floats | float) -> Floats:
-    return np.clip(100 * np.asarray(cosine), 0, 100)
+    return np.asarray(np.clip(100 * cosine, 0, 100))
 
 
 def plain_cosine(reference: Floats, synthetic: Floats) -> float:

@@ -12,7 +12,7 @@ DECILES = np.arange(1, 10) / 10
 
 
 def structure_score(distance: Floats | float) -> Floats:
-    return np.clip(np.polyval([74.4, -166.46, 103.05], distance), 0, 100)
+    return np.asarray(np.clip(np.polyval([74.4, -166.46, 103.05], distance), 0, 100))
 
 
 def plain_distance(reference: Floats, synthetic: Floats) -> float:

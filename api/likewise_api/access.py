@@ -1,0 +1,118 @@
+"""Who is asking, and whether they may. Routes are closed by their class, so a new one cannot forget to be."""
+
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, get_args
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.types import Message
+
+from likewise.backend import Backend
+from likewise.errors import AuthenticationError, RoleError
+from likewise.store.database import Caller, TeamSession
+from likewise.store.tokens import authenticate
+from likewise.submission import Role
+
+ROLES: tuple[Role, ...] = get_args(Role)
+FORM_OVERHEAD_BYTES = 64 * 1024
+
+bearer = HTTPBearer(auto_error=False)
+
+
+@dataclass(frozen=True)
+class Access:
+    backend: Backend
+    caller: Caller
+
+    def transaction(self) -> AbstractContextManager[TeamSession]:
+        return self.backend.database.transaction_for(self.caller)
+
+    def allows(self, role: Role) -> bool:
+        return ROLES.index(self.caller.role) >= ROLES.index(role)
+
+    def require(self, role: Role) -> None:
+        if not self.allows(role):
+            raise RoleError(f"This needs a token with the {role} role, and yours has {self.caller.role}.")
+
+
+async def _granted(request: Request) -> Access:
+    access: Access = request.state.access
+    return access
+
+
+Granted = Annotated[Access, Depends(_granted)]
+
+
+async def _require_admin(access: Granted) -> None:
+    access.require("admin")
+
+
+ADMIN_ONLY = [Depends(_require_admin)]
+
+
+def backend_of(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+class GuardedRoute(APIRoute):
+    """Reading takes a viewer and changing a member. Both are checked before any of the body is read."""
+
+    files_per_request: ClassVar[int] = 1
+
+    async def identify(self, request: Request) -> Caller:
+        credentials = await bearer(request)
+        if credentials is None:
+            raise AuthenticationError("This needs a token; send the header `Authorization: Bearer TOKEN`.")
+        return await run_in_threadpool(look_up, backend_of(request), authenticate, credentials.credentials)
+
+    def least_role(self, request: Request) -> Role:
+        return "viewer" if request.method in ("GET", "HEAD") else "member"
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guard(request: Request) -> Response:
+            access = Access(backend_of(request), await self.identify(request))
+            request.state.access = access
+            access.require(self.least_role(request))
+            settings = access.backend.settings
+            upload_limit = self.files_per_request * settings.max_file_bytes + FORM_OVERHEAD_BYTES
+            takes_files = "uploads" in self.tags
+            return await handle(limit_body(request, upload_limit if takes_files else settings.max_request_bytes))
+
+        return guard
+
+
+def look_up(backend: Backend, method: Callable[[Any, str], Caller], secret: str) -> Caller:
+    with backend.database.transaction() as session:
+        return method(session, secret)
+
+
+def limit_body(request: Request, limit: int) -> Request:
+    refusal = HTTPException(
+        413, f"The request is over the limit of {limit:,} bytes; send fewer rows, or upload inline texts as a file."
+    )
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    received = 0
+    source: Callable[[], Awaitable[Message]] = request.receive
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await source()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise refusal
+        return message
+
+    return Request(request.scope, receive)
+
+
+def guarded_router(prefix: str = "") -> APIRouter:
+    # The dependency only puts the bearer scheme in the OpenAPI document.
+    return APIRouter(prefix=prefix, route_class=GuardedRoute, dependencies=[Depends(bearer)])

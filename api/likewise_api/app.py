@@ -1,0 +1,40 @@
+"""Putting the app together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from likewise.backend import Backend
+from likewise.settings import Settings
+from likewise_api.problems import PROBLEM_RESPONSES, handle_errors
+from likewise_api.request_log import RequestLog
+from likewise_api.routes import datasets, evaluations, operation, projects, team
+
+
+def create_app(settings: Settings) -> FastAPI:
+    backend = Backend.connect(settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with closing(backend):
+            yield
+
+    app = FastAPI(
+        title="Likewise",
+        version=version("likewise"),
+        lifespan=lifespan,
+        responses=PROBLEM_RESPONSES,
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's own pages need no token and load scripts from a CDN.
+        openapi_url=None,
+        telemetry={"auto_configure": False},
+    )
+    app.state.backend = backend
+    app.add_middleware(RequestLog)
+    handle_errors(app)
+    for module in (datasets, evaluations, projects, team, operation):
+        app.include_router(module.router)
+    app.include_router(operation.health_router)
+    return app

@@ -1,0 +1,56 @@
+"""Errors as RFC 9457 problem details."""
+
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from likewise.errors import InputError, describe_invalid
+from likewise.record import Record
+from likewise.statuses import status_of
+from likewise.store.database import OUTAGES
+from likewise.submission import UNPRINTABLE
+
+MEDIA_TYPE = "application/problem+json"
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+
+
+class Problem(Record):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+_CONTENT = {"content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
+PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": "The request is at fault; `detail` says how.", **_CONTENT},
+    "503": {"description": "Postgres is away; try again after `Retry-After` seconds.", **_CONTENT},
+}
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in (InputError, RequestValidationError, HTTPException, *OUTAGES):
+        app.add_exception_handler(kind, answer_error)
+
+
+async def answer_error(request: Request, error: Exception) -> Response:
+    status, detail = _explain(error)
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=UNPRINTABLE.sub("\ufffd", detail))
+    headers = error.headers if isinstance(error, HTTPException) else HEADERS.get(status)
+    return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    if isinstance(error, InputError):
+        return status_of(error), str(error)
+    if isinstance(error, RequestValidationError):
+        return 422, describe_invalid(error.errors())
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, OUTAGES):
+        return 503, "The service cannot reach its database just now; try again in a few seconds."
+    return 500, "The service hit a fault of its own; its log has the details under this reply's X-Request-ID."

@@ -1,0 +1,48 @@
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Form, Query, UploadFile
+
+from likewise.resources import DatasetInfo, Page
+from likewise.store import datasets
+from likewise.submission import DatasetChange, DatasetQuery, Name
+from likewise_api.access import Granted, guarded_router
+
+router = guarded_router("/v1/datasets")
+
+
+@router.post("", status_code=201, tags=["uploads"])
+def upload_dataset(access: Granted, file: UploadFile, name: Annotated[Name | None, Form()] = None) -> DatasetInfo:
+    """The same bytes are stored once for a team, and get the same id."""
+    with access.transaction() as session:
+        dataset = datasets.save_dataset(session, file.filename or "", file.file, access.backend.settings)
+        if name:
+            datasets.rename_dataset(session, dataset, name)
+        return DatasetInfo.model_validate(dataset)
+
+
+@router.get("")
+def list_datasets(access: Granted, query: Annotated[DatasetQuery, Query()]) -> Page[DatasetInfo]:
+    with access.transaction() as session:
+        return datasets.list_datasets(session, query)
+
+
+@router.get("/{dataset_id}")
+def get_dataset(access: Granted, dataset_id: UUID) -> DatasetInfo:
+    with access.transaction() as session:
+        return DatasetInfo.model_validate(datasets.find_dataset(session, str(dataset_id)))
+
+
+@router.patch("/{dataset_id}")
+def rename_dataset(access: Granted, dataset_id: UUID, change: DatasetChange) -> DatasetInfo:
+    with access.transaction() as session:
+        dataset = datasets.find_dataset(session, str(dataset_id), lock=True)
+        datasets.rename_dataset(session, dataset, change.name)
+        return DatasetInfo.model_validate(dataset)
+
+
+@router.delete("/{dataset_id}", status_code=204)
+def delete_dataset(access: Granted, dataset_id: UUID) -> None:
+    """Removes the text and its embeddings. Scores and reports stay."""
+    with access.transaction() as session:
+        datasets.delete_dataset(session, dataset_id)

@@ -1,0 +1,54 @@
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Query
+
+from likewise.resources import AuditEntry, IssuedToken, Page, TeamInfo, TokenInfo, WebhookSecret
+from likewise.store import audit, teams, tokens
+from likewise.submission import Paging, TeamChange, TokenRequest
+from likewise_api.access import ADMIN_ONLY, Granted, guarded_router
+
+router = guarded_router("/v1")
+
+
+@router.get("/team")
+def get_team(access: Granted) -> TeamInfo:
+    with access.transaction() as session:
+        return teams.describe_team(session)
+
+
+@router.patch("/team", dependencies=ADMIN_ONLY)
+def change_team(access: Granted, change: TeamChange) -> TeamInfo:
+    with access.transaction() as session:
+        teams.set_retention(session, change.retention_days)
+        return teams.describe_team(session)
+
+
+@router.get("/team/webhook-secret", dependencies=ADMIN_ONLY)
+def get_webhook_secret(access: Granted) -> WebhookSecret:
+    with access.transaction() as session:
+        return WebhookSecret(secret=teams.own_team(session).webhook_secret)
+
+
+@router.post("/tokens", status_code=201, dependencies=ADMIN_ONLY)
+def create_token(access: Granted, request: TokenRequest) -> IssuedToken:
+    with access.transaction() as session:
+        return tokens.create_token(session, request)
+
+
+@router.get("/tokens", dependencies=ADMIN_ONLY)
+def list_tokens(access: Granted, paging: Annotated[Paging, Query()]) -> Page[TokenInfo]:
+    with access.transaction() as session:
+        return tokens.list_tokens(session, paging)
+
+
+@router.delete("/tokens/{token_id}", status_code=204, dependencies=ADMIN_ONLY)
+def revoke_token(access: Granted, token_id: UUID) -> None:
+    with access.transaction() as session:
+        tokens.revoke_token(session, token_id)
+
+
+@router.get("/audit", dependencies=ADMIN_ONLY)
+def list_audit_events(access: Granted, paging: Annotated[Paging, Query()]) -> Page[AuditEntry]:
+    with access.transaction() as session:
+        return audit.list_events(session, paging)

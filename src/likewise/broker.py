@@ -1,0 +1,49 @@
+"""Celery's part in the queue: a message only says that there may be work in Postgres, so losing one is harmless."""
+
+import time
+
+import structlog
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+WAKE_TASK = "likewise.wake"
+SOCKET_SECONDS = 1
+PAUSE_SECONDS = 2
+
+log = structlog.get_logger(__name__)
+
+
+class Waker:
+    def __init__(self, broker_url: str) -> None:
+        self._paused_until = 0.0
+        self._app = Celery("likewise", broker=broker_url, set_as_current=False)
+        self._app.conf.update(
+            task_publish_retry=False,
+            broker_transport_options={
+                "socket_timeout": SOCKET_SECONDS,
+                "socket_connect_timeout": SOCKET_SECONDS,
+                "max_retries": 0,
+            },
+        )
+
+    def wake(self, count: int = 1) -> None:
+        if time.monotonic() < self._paused_until:
+            return
+        try:
+            for _ in range(count):
+                self._app.send_task(WAKE_TASK, ignore_result=True)
+        except (OperationalError, RedisError):
+            # Otherwise a frozen Redis would tie up a thread for every submission.
+            self._paused_until = time.monotonic() + PAUSE_SECONDS
+            log.warning("wake_up_not_sent")
+
+    def is_reachable(self) -> bool:
+        try:
+            with self._app.connection_for_write() as connection:
+                return bool(connection.default_channel.client.ping())
+        except (OperationalError, RedisError):
+            return False
+
+    def close(self) -> None:
+        self._app.close()

@@ -1,0 +1,49 @@
+"""The `likewise` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from likewise.cli import admin, datasets, history, offline, operate, runs, team
+from likewise.cli.output import say
+from likewise.errors import InputError, LikewiseError
+
+BAD_INPUT, FAILURE = 2, 3
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for group in (offline, runs, history, operate):
+    app.add_typer(group.app)
+app.add_typer(datasets.app, name="dataset", no_args_is_help=True)
+app.add_typer(team.app, name="team", no_args_is_help=True)
+app.add_typer(admin.app, name="admin", no_args_is_help=True)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(version("likewise"))
+        raise typer.Exit
+
+
+@app.callback()
+def _describe(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Tells how well synthetic text matches real text, what is wrong with it, and whether it leaks."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="likewise")
+    except LikewiseError as error:
+        say(str(error))
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILURE)
+    except OSError as error:
+        say(f"{error.filename or 'The command failed'}: {error.strerror or error}.")
+        sys.exit(FAILURE)
+    except MemoryError:
+        say("There is not enough memory; use a smaller --sample-size, or fewer rows.")
+        sys.exit(FAILURE)

@@ -1,0 +1,85 @@
+"""The operator's commands, which go straight to the database."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from likewise.cli.output import say, show
+from likewise.cli.team import Expiry, RoleOption
+from likewise.errors import ServiceError
+
+if TYPE_CHECKING:
+    from likewise.store.database import Database
+
+app = Typer(help="Create teams and their first tokens. Needs the database.")
+teams, tokens = Typer(help="Teams."), Typer(help="Tokens.")
+app.add_typer(teams, name="team", no_args_is_help=True)
+app.add_typer(tokens, name="token", no_args_is_help=True)
+
+
+@teams.command("create")
+def create_team(name: str) -> None:
+    """Create a team, unless it exists."""
+    from likewise.store.teams import ensure_team
+    from likewise.submission import TeamRequest
+
+    with _database() as database, database.transaction() as session:
+        team = ensure_team(session, TeamRequest.checked(name=name).name)
+    say(f"The team {team.name} is ready; `likewise admin token create` gives it a token.")
+
+
+@teams.command("list")
+def list_teams() -> None:
+    """List the teams."""
+    from likewise.store.teams import all_teams
+
+    with _database() as database, database.transaction() as session:
+        show(*(team.name for team in all_teams(session)))
+
+
+@tokens.command("create")
+def create_token(
+    team: Annotated[str, Option(metavar="NAME")],
+    role: RoleOption,
+    name: Annotated[str | None, Option(help="Who or what it is for. Default: its role.")] = None,
+    expires_in_days: Expiry = None,
+) -> None:
+    """Print a new token, this once."""
+    from likewise.store import tokens as stored_tokens
+    from likewise.store.database import Caller
+    from likewise.store.teams import find_team
+    from likewise.submission import TeamRequest, TokenRequest
+
+    request = TokenRequest.checked(name=name or role, role=role, expires_in_days=expires_in_days)
+    with _database() as database:
+        with database.transaction() as session:
+            operator = Caller(find_team(session, TeamRequest.checked(name=team).name).id, "operator")
+        with database.transaction_for(operator) as team_session:
+            token = stored_tokens.create_token(team_session, request)
+    print(token.secret)
+
+
+def database_url() -> str:
+    from likewise.local.discovery import find_local
+    from likewise.settings import load_settings, require
+
+    settings = load_settings()
+    local = None if settings.database_url else find_local(settings)
+    return require(local.database_url if local else settings.database_url, "DATABASE_URL")
+
+
+@contextmanager
+def _database() -> Iterator["Database"]:
+    from sqlalchemy.exc import ProgrammingError
+
+    from likewise.store.database import OUTAGES, UNREACHABLE, Database
+
+    try:
+        with closing(Database(database_url())) as database:
+            yield database
+    except OUTAGES as error:
+        raise ServiceError(UNREACHABLE) from error
+    except ProgrammingError as error:
+        raise ServiceError("The database is not set up; run `likewise migrate` first.") from error

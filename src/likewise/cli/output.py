@@ -1,0 +1,92 @@
+"""Printing: answers go to standard output, and progress and remarks to standard error."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from likewise.progress import OnStage, Stage
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+# Escape codes and direction overrides in a name could redraw the terminal.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+PIPE_WIDTH = 10_000
+
+
+def say(message: str) -> None:
+    print(UNSAFE.sub("\ufffd", message), file=sys.stderr)
+
+
+def styled(text: object, style: str = "") -> "Text":
+    """Never read as Rich markup."""
+    from rich.text import Text
+
+    return Text(UNSAFE.sub("\ufffd", "" if text is None else str(text)), style)
+
+
+def show(*parts: Any) -> None:
+    from rich.console import Console
+
+    # A pipe has no width, and a script must get whole ids and sentences.
+    console = Console(highlight=False, width=None if sys.stdout.isatty() else PIPE_WIDTH)
+    for part in parts:
+        console.print(styled(part) if isinstance(part, str) else part)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Any:
+    """A heading that starts with > is of a column of numbers."""
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, header_style="dim", show_header=any(headings))
+    for heading in headings:
+        justify: Any = "right" if heading.startswith(">") else "left"
+        grid.add_column(styled(heading.removeprefix(">")), justify=justify, overflow="fold", no_wrap=heading == "Id")
+    for row in rows:
+        grid.add_row(*(cell if isinstance(cell, Text) else styled(cell) for cell in row))
+    return grid
+
+
+def print_json(value: object) -> None:
+    from pydantic_core import to_json
+
+    print(to_json(value, indent=2, ensure_ascii=True).decode())
+
+
+def save(path: Path, text: str, what: str) -> None:
+    path.write_text(text, encoding="utf-8", newline="")
+    say(f"Saved the {what} as {path}")
+
+
+def local_time(moment: datetime | None) -> str:
+    return moment.astimezone().strftime("%Y-%m-%d %H:%M") if moment else ""
+
+
+@contextmanager
+def progress_bar() -> Iterator[OnStage]:
+    """A bar on a terminal; in a log, a line for each stage."""
+    if not sys.stderr.isatty():
+        seen: set[Stage] = {"done"}
+
+        def log_stage(stage: Stage, _share: float) -> None:
+            if stage not in seen:
+                seen.add(stage)
+                say(f"{stage.capitalize()}...")
+
+        yield log_stage
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.SpinnerColumn(), "{task.description:<10}", progress.BarColumn(), progress.TaskProgressColumn())
+    with progress.Progress(
+        *columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True, refresh_per_second=5
+    ) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda stage, share: bar.update(task, description=stage.capitalize(), completed=share)

@@ -1,0 +1,55 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from likewise.errors import InputError
+
+if TYPE_CHECKING:
+    from likewise.client import Client
+
+Reference = Annotated[str, Argument(metavar="REFERENCE", help="The file of real text.")]
+Synthetic = Annotated[str, Argument(metavar="SYNTHETIC", help="The file of generated text.")]
+EvaluationId = Annotated[str, Argument(metavar="ID", help="An evaluation's id.")]
+Project = Annotated[str, Option(help="The project's name.")]
+
+Column = Annotated[list[str] | None, Option(help="The text column; repeat for several. Default: the obvious one.")]
+SyntheticColumn = Annotated[list[str] | None, Option(help="The synthetic side's column, if it has another name.")]
+Holdout = Annotated[str | None, Option(metavar="FILE", help="Real text that the generator never saw.")]
+LabelColumn = Annotated[str | None, Option(help="A column of labels, for balance, scores per label and utility.")]
+ChatRole = Annotated[str | None, Option(help="In chat rows, read only this role's turns.")]
+SampleSize = Annotated[str, Option(metavar="N|all", help="The most rows a side to embed and score.")]
+Seed = Annotated[int, Option(help="Chooses the sample.")]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Save the report here.")]
+IncludeText = Annotated[
+    bool, Option("--include-text", help="Show the rows behind the findings, confidential ones too.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+
+MinScore = Annotated[float | None, Option(min=0, max=100, help="The lowest Text SQS that passes the gate.")]
+Baseline = Annotated[str | None, Option(metavar="ID", help="The run not to be worse than. Default: the pinned one.")]
+Summary = Annotated[Path | None, Option(metavar="FILE.md", help="Write the gate's summary here, as Markdown.")]
+
+
+def connect() -> "Client":
+    from likewise.client import Client
+
+    return Client()
+
+
+def parse_pairs(pairs: list[str] | None, option: str) -> dict[str, str]:
+    if any("=" not in pair for pair in pairs or ()):
+        raise InputError(f"{option} takes KEY=VALUE, such as {option} branch=main.")
+    return {key: value for key, _, value in (pair.partition("=") for pair in pairs or ())}
+
+
+def check_output(path: Path | None, *inputs: str | None) -> None:
+    """Called before the work, so that a mistyped path wastes no time and destroys no data."""
+    if path is None:
+        return
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written; give a file's name in a folder that exists.")
+    if path.exists() and any(name and Path(name).exists() and path.samefile(name) for name in inputs):
+        raise InputError(f"{path} is one of the inputs; choose another name for the output.")

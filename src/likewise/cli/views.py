@@ -1,0 +1,187 @@
+"""How results look on a terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.padding import Padding
+from rich.text import Text
+
+from likewise.cli.output import local_time, show, styled, table
+from likewise.diagnosis import Evidence, Finding, Verdict
+from likewise.gate import describe_gap
+from likewise.resources import Comparison, Evaluation, Gate, Leaderboard
+from likewise.result import Result, format_score
+
+VERDICT_STYLES = {"pass": "bold green", "review": "bold yellow", "fail": "bold red"}
+OUTCOME_STYLES = {"better": "bold green", "worse": "bold red"}
+TITLES = ("Text SQS", "Semantic", "Structure")
+LISTED_ROWS = 8
+
+
+def show_result(result: Result) -> None:
+    scores = (result.synthetic_data_quality_score, result.semantic_similarity, result.structure_similarity)
+    classic = (value for _, value in result.classic)
+    rows = (
+        (styled(title, "bold"), styled(format_score(score.score), "bold"), score.grade, _span(score.interval), whole)
+        for title, score, whole in zip(TITLES, scores, classic, strict=False)
+    )
+    count = len(result.findings)
+    headline = Text.assemble(
+        "Verdict: ", _verdict(result.verdict), f", with {count or 'no'} finding{'' if count == 1 else 's'}"
+    )
+    show(headline, "", table(["", ">Score", "Grade", "95% interval", ">Classic"], rows), "")
+    if result.columns:
+        columns = (
+            (
+                *column.method.synthetic.columns,
+                format_score(column.synthetic_data_quality_score.score),
+                _verdict(column.verdict),
+            )
+            for column in result.columns
+        )
+        show(table(["Column", ">Text SQS", "Verdict"], columns), "")
+    _show_findings(result.findings, result.evidence)
+    _show_labels(result)
+    _show_inputs(result)
+
+
+def show_evaluation(evaluation: Evaluation) -> None:
+    state = evaluation.status + (
+        f", {evaluation.stage}, {evaluation.progress:.0%}" if evaluation.status == "running" else ""
+    )
+    show(styled(f"{evaluation.project}: {evaluation.run}", "bold") + styled(f"  {state}  {evaluation.id}", "dim"))
+    if evaluation.error:
+        show(evaluation.error)
+    if evaluation.result:
+        show_result(evaluation.result)
+
+
+def show_history(evaluations: Sequence[Evaluation]) -> None:
+    several = len({evaluation.project for evaluation in evaluations}) > 1
+    rows = (
+        (e.id, local_time(e.created_at), f"{e.project}: {e.run}" if several else e.run, e.model, *_outcome_cells(e))
+        for e in evaluations
+    )
+    show(table(["Id", "Submitted", "Run", "Model", ">Text SQS", "95% interval", "Verdict"], rows))
+
+
+def show_leaderboard(board: Leaderboard) -> None:
+    rows = (
+        (
+            f"{'=' if s.tied else ''}{s.rank or '-'}",
+            s.evaluation.run,
+            s.evaluation.model,
+            *_outcome_cells(s.evaluation),
+            s.evaluation.id,
+        )
+        for s in board.standings
+    )
+    show(table([">Rank", "Run", "Model", ">Text SQS", "95% interval", "Verdict", "Id"], rows))
+    show(styled("= marks runs too close to tell apart. A run that fails has no rank.", "dim"))
+    if board.has_other_series:
+        show(styled("Runs with another reference, embedding model or scoring version are left out.", "dim"))
+
+
+def show_comparison(comparison: Comparison) -> None:
+    before, after = comparison.baseline, comparison.candidate
+    show(styled(f"{after.run} against {before.run}: ") + _outcome(comparison.outcome))
+    gaps = (comparison, comparison.semantic_similarity, comparison.structure_similarity)
+    if comparison.reason or not (before.summary and after.summary):
+        return show(comparison.reason)
+    rows: list[Sequence[object]] = [
+        (
+            title,
+            *(format_score(getattr(run, name)) for run in (before.summary, after.summary)),
+            describe_gap(gap),
+            _outcome(gap.outcome),
+        )
+        for title, name, gap in zip(TITLES, ("score", "semantic", "structure"), gaps, strict=True)
+        if gap
+    ]
+    rows.append(("Verdict", _verdict(before.summary.verdict), _verdict(after.summary.verdict)))
+    show("", table(["", ">Baseline", ">Candidate", "Difference (95% interval)", ""], rows), "")
+    for title, findings in (("Appeared", comparison.appeared), ("Went away", comparison.went_away)):
+        show(*(styled(f"{title}: {_name(finding)}. ", "bold") + styled(finding.message) for finding in findings))
+    return None
+
+
+def show_gate(gate: Gate) -> None:
+    show_evaluation(gate.evaluation)
+    if gate.comparison:
+        show("")
+        show_comparison(gate.comparison)
+    show("", styled("Gate passed", "bold green") if gate.passed else styled("Gate failed", "bold red"))
+    show(*(f"- {reason}" for reason in gate.reasons))
+
+
+def _show_findings(findings: Iterable[Finding], evidence: Sequence[Evidence]) -> None:
+    for finding in findings:
+        more = len(finding.rows) - LISTED_ROWS
+        rows = ", ".join(map(str, finding.rows[:LISTED_ROWS])) + (f" and {more:,} more" if more > 0 else "")
+        lines = [styled(finding.message), styled(finding.advice)]
+        lines += [styled(f"{finding.side.capitalize()} rows {rows}", "dim")] if rows else []
+        lines += [
+            styled(f"{side} row {excerpt.row}: {' '.join(excerpt.text.split())}", "italic")
+            for shown in evidence
+            if (shown.kind, shown.column) == (finding.kind, finding.column)
+            for example in shown.examples[:2]
+            for side, excerpt in example
+            if excerpt
+        ]
+        show(styled(_name(finding), "bold"), *(Padding(line, (0, 0, 0, 2), expand=False) for line in lines), "")
+
+
+def _show_labels(result: Result) -> None:
+    if not result.labels:
+        return
+    rows = (
+        (
+            s.label,
+            f"{s.reference_share:.0%}",
+            f"{s.synthetic_share:.0%}",
+            "too few" if s.score is None else format_score(s.score),
+        )
+        for s in result.labels.scores[:5]
+    )
+    show(table(["Labels, worst first", ">Reference", ">Synthetic", ">Text SQS"], rows))
+    if utility := result.labels.utility:
+        show(
+            f"A classifier trained on the synthetic rows gets {utility.synthetic_accuracy:.0%} of real rows "
+            f"right; trained on real rows, {utility.real_accuracy:.0%}."
+        )
+    show("")
+
+
+def _show_inputs(result: Result) -> None:
+    for side, statistics in result.statistics:
+        source = getattr(result.method, side)
+        columns = f", column {' and '.join(source.columns)}" if source.columns else ""
+        counts = f"{statistics.row_count:,} rows, {statistics.missing_values:,} missing, {source.sample_size:,} scored"
+        show(styled(f"{side.capitalize()}: {source.name}{columns}: {counts}", "dim"))
+    duplicated, repeats = result.statistics.synthetic.training_lines_duplicated, result.statistics.reference_repeats
+    natural = f" (the reference repeats {repeats:,} of its own)" if duplicated and repeats else ""
+    show(styled(f"Training lines duplicated: {duplicated:,}{natural}", "yellow" if duplicated else "dim"))
+    checks = (check for column in result.columns or [result] for check in column.checks)
+    if not_run := dict.fromkeys(check.kind for check in checks if check.status == "not_run"):
+        show(styled(f"Checks not run: {', '.join(not_run)}", "dim"))
+
+
+def _outcome_cells(evaluation: Evaluation) -> tuple[object, ...]:
+    if summary := evaluation.summary:
+        return format_score(summary.score), _span(summary.interval), _verdict(summary.verdict)
+    return "", "", styled(f"({evaluation.status})", "dim")
+
+
+def _name(finding: Finding) -> str:
+    return finding.kind + (f" in {finding.column}" if finding.column else "")
+
+
+def _span(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.1f} to {interval[1]:.1f}"
+
+
+def _verdict(verdict: Verdict) -> Text:
+    return styled(verdict, VERDICT_STYLES[verdict])
+
+
+def _outcome(outcome: str) -> Text:
+    return styled(outcome.replace("_", " "), OUTCOME_STYLES.get(outcome, "bold"))

@@ -1,0 +1,55 @@
+"""Lists of evaluations."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import ColumnElement, or_, select
+
+from likewise import resources
+from likewise.resources import Page
+from likewise.store.database import Caller, Database, TeamSession
+from likewise.store.evaluations import describe, select_evaluations
+from likewise.store.models import SORT_KEYS, Evaluation, Project
+from likewise.store.paging import fetch_page
+from likewise.submission import MAX_PAGE_SIZE, HistoryFilter, HistoryQuery, parse_parameter
+
+
+def list_evaluations(session: TeamSession, query: HistoryQuery) -> Page[resources.Evaluation]:
+    matching = select_evaluations().where(*_conditions(session, query))
+    rows, cursor = fetch_page(session, matching, (SORT_KEYS[query.sort], Evaluation.id), query, query.order == "desc")
+    return Page(items=list(map(describe, rows)), next_cursor=cursor)
+
+
+def all_pages(database: Database, caller: Caller, wanted: HistoryFilter) -> Iterator[list[resources.Evaluation]]:
+    """A transaction for each page, so that a slow download holds no connection."""
+    query = HistoryQuery(**wanted.model_dump(include=set(HistoryFilter.model_fields)), limit=MAX_PAGE_SIZE)
+    while True:
+        with database.transaction_for(caller) as session:
+            page = list_evaluations(session, query)
+        yield page.items
+        if page.next_cursor is None:
+            return
+        query = query.model_copy(update={"cursor": page.next_cursor})
+
+
+def _conditions(session: TeamSession, query: HistoryFilter) -> Iterator[ColumnElement[bool]]:
+    if query.project:
+        # Looked up first: given the id itself, the planner can walk an index in order and stop at the page's end.
+        yield Evaluation.project_id == session.scalar(select(Project.id).where(Project.name == query.project))
+    exact: dict[Any, str | None] = {
+        Evaluation.run: query.run,
+        SORT_KEYS["model"]: query.model,
+        Evaluation.status: query.status,
+        Evaluation.verdict: query.verdict,
+    }
+    yield from (column == value for column, value in exact.items() if value is not None)
+    for key, _, value in (pair.partition("=") for pair in query.tag):
+        yield Evaluation.tags.contains({key: value})
+    for key, _, value in (pair.partition("=") for pair in query.parameter):
+        yield or_(*(Evaluation.parameters.contains({key: form}) for form in {value, parse_parameter(value)}))
+    if query.min_score is not None or query.max_score is not None:
+        yield SORT_KEYS["score"].between(query.min_score or 0, 100 if query.max_score is None else query.max_score)
+    if query.since:
+        yield Evaluation.created_at >= query.since
+    if query.until:
+        yield Evaluation.created_at < query.until

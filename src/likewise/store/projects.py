@@ -1,0 +1,83 @@
+"""A project's runs seen together: its baseline, trend and leaderboard, and the gate."""
+
+from uuid import UUID
+
+from sqlalchemy import select
+
+from likewise import resources
+from likewise.comparison import compare, rank
+from likewise.errors import NotFoundError
+from likewise.gate import apply_gate
+from likewise.resources import Comparison, Gate, Leaderboard, Page, ProjectInfo, Standing, Trend
+from likewise.store.database import TeamSession
+from likewise.store.evaluations import describe, find_evaluation, find_succeeded, select_evaluations
+from likewise.store.models import Evaluation, Outcome, Project
+from likewise.store.outcomes import load_run, unpack_replicates
+from likewise.store.paging import fetch_page
+from likewise.submission import Paging
+
+TREND_RUNS = 100
+LEADERBOARD_RUNS = 50
+
+
+def list_projects(session: TeamSession, paging: Paging) -> Page[ProjectInfo]:
+    projects, cursor = fetch_page(session, select(Project), (Project.name, Project.id), paging, descending=False)
+    return Page(items=list(map(ProjectInfo.model_validate, projects)), next_cursor=cursor)
+
+
+def find_project(session: TeamSession, name: str) -> Project:
+    project = session.scalar(select(Project).where(Project.name == name))
+    if project is None:
+        raise NotFoundError(f"There is no project {name!r}; submitting a run to it creates it.")
+    return project
+
+
+def pin_baseline(session: TeamSession, evaluation_id: UUID) -> ProjectInfo:
+    project = find_succeeded(session, evaluation_id).project
+    project.baseline_id = evaluation_id
+    return ProjectInfo.model_validate(project)
+
+
+def unpin_baseline(session: TeamSession, evaluation_id: UUID) -> ProjectInfo:
+    project = find_evaluation(session, evaluation_id).project
+    if project.baseline_id == evaluation_id:
+        project.baseline_id = None
+    return ProjectInfo.model_validate(project)
+
+
+def load_trend(session: TeamSession, project: Project) -> Trend:
+    series: dict[str | None, list[resources.Evaluation]] = {}
+    for evaluation in reversed(latest_runs(session, project, TREND_RUNS)):
+        series.setdefault(evaluation.series, []).append(describe(evaluation))
+    return Trend(series=list(series.values()))
+
+
+def load_leaderboard(session: TeamSession, project: Project, series: str | None = None) -> Leaderboard:
+    """Ranks one series, by default the latest run's. Runs that fail come last, whatever they scored."""
+    series = series or next((run.series for run in latest_runs(session, project, 1)), "")
+    in_project = Evaluation.project_id == project.id
+    best = select_evaluations().where(in_project, Evaluation.series == series).order_by(Evaluation.score.desc())
+    best = best.order_by(Evaluation.created_at).limit(LEADERBOARD_RUNS)
+    with_replicates = best.add_columns(Outcome.replicates).join(Outcome, Outcome.evaluation_id == Evaluation.id)
+    shippable = session.execute(with_replicates.where(Evaluation.verdict != "fail"))
+    failing = session.scalars(best.where(Evaluation.verdict == "fail"))
+    standings = rank([(describe(run), run.score, unpack_replicates(packed)[:, 0]) for run, packed in shippable])
+    standings += [Standing(rank=None, tied=False, evaluation=describe(run)) for run in failing]
+    other = select(Evaluation.id).where(in_project, (Evaluation.series < series) | (Evaluation.series > series))
+    return Leaderboard(standings=standings, has_other_series=session.scalar(other.limit(1)) is not None)
+
+
+def latest_runs(session: TeamSession, project: Project, count: int) -> list[Evaluation]:
+    succeeded = select_evaluations().where(Evaluation.project_id == project.id, Evaluation.status == "succeeded")
+    return list(session.scalars(succeeded.order_by(Evaluation.created_at.desc(), Evaluation.id.desc()).limit(count)))
+
+
+def compare_runs(session: TeamSession, baseline_id: UUID, candidate_id: UUID) -> Comparison:
+    return compare(load_run(session, baseline_id), load_run(session, candidate_id))
+
+
+def gate_run(session: TeamSession, evaluation_id: UUID, min_score: float | None, baseline_id: UUID | None) -> Gate:
+    run = load_run(session, evaluation_id)
+    baseline_id = baseline_id or find_project(session, run.evaluation.project).baseline_id
+    comparison = compare(load_run(session, baseline_id), run) if baseline_id else None
+    return apply_gate(run.evaluation.model_copy(update={"result": run.result}), run.result, min_score, comparison)

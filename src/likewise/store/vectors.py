@@ -1,0 +1,67 @@
+"""Each team's embeddings, kept between runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import BindParameter, LargeBinary, any_, bindparam, delete, func, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY, insert
+
+from likewise.store.counters import add_to_counters
+from likewise.store.database import Caller, Database, TeamSession
+from likewise.store.models import Dataset, Vector
+
+KEYS_PER_QUERY = 20_000
+
+
+@dataclass(frozen=True)
+class StoredVectors:
+    """An `embedding.VectorCache`. `engine` names the model's digest and precision, which must never be mixed."""
+
+    database: Database
+    caller: Caller
+    engine: str
+    dataset_id: UUID
+
+    def get(self, keys: Sequence[bytes]) -> Mapping[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        with self.database.transaction_for(self.caller) as session:
+            for start in range(0, len(keys), KEYS_PER_QUERY):
+                wanted = Vector.key == any_(_array(keys[start : start + KEYS_PER_QUERY]))
+                query = select(Vector.key, Vector.content).where(Vector.engine == self.engine, wanted)
+                found.update((key, content) for key, content in session.execute(query))
+            add_to_counters(session, "cache_lookups", {"hit": len(found), "miss": len(keys) - len(found)})
+        return found
+
+    def put(self, vectors: Mapping[bytes, bytes]) -> None:
+        # In key order, so that two workers with rows in common cannot deadlock.
+        keys = sorted(vectors)
+        rows = select(
+            *map(literal, (self.caller.team_id, self.engine, self.dataset_id)),
+            func.unnest(_array(keys)),
+            func.unnest(_array([vectors[key] for key in keys])),
+        )
+        columns = ["team_id", "engine", "dataset_id", "key", "content"]
+        with self.database.transaction_for(self.caller) as session:
+            session.execute(insert(Vector).from_select(columns, rows).on_conflict_do_nothing())
+
+
+def evict_vectors(session: TeamSession, limit: int) -> None:
+    """Keeps the vectors of the most recently used datasets that fit in the limit."""
+    counts = (
+        select(Dataset.id, func.count())
+        .join(Vector, Vector.dataset_id == Dataset.id)
+        .group_by(Dataset.id)
+        .order_by(Dataset.used_at.desc())
+    )
+    kept = 0
+    for dataset_id, count in session.execute(counts).all():
+        if kept + count <= limit:
+            kept += count
+        else:
+            session.execute(delete(Vector).where(Vector.dataset_id == dataset_id))
+
+
+def _array(values: Sequence[bytes]) -> BindParameter[Any]:
+    return bindparam(None, list(values), type_=ARRAY(LargeBinary))

@@ -1,0 +1,75 @@
+"""One try at one job, and what each kind of failure leads to."""
+
+from functools import partial
+
+import structlog
+from celery.exceptions import SoftTimeLimitExceeded
+from sqlalchemy.orm import Session
+
+from likewise.backend import Backend
+from likewise.errors import InputError, ModelError
+from likewise.store import jobs
+from likewise.store.database import OUTAGES
+from likewise_worker.lease import Lease, ShutdownError, shutting_down
+from likewise_worker.scoring import embed_shard, score_evaluation
+
+log = structlog.get_logger(__name__)
+
+
+def run_next_job(backend: Backend) -> None:
+    try:
+        with backend.database.transaction() as session:
+            claim = None if shutting_down.is_set() else jobs.claim(session, backend.lease)
+        if claim is not None:
+            _attempt(backend, claim)
+            with backend.database.transaction() as session:
+                more = jobs.has_ready_jobs(session)
+            backend.waker.wake(int(more))
+    except OUTAGES:
+        log.warning("postgres_away")
+
+
+def _attempt(backend: Backend, claim: jobs.Claim) -> None:
+    ids = {"evaluation_id": str(claim.evaluation_id), "job_id": str(claim.job_id), "attempt": claim.attempt}
+    with structlog.contextvars.bound_contextvars(**ids), Lease(backend, claim) as lease:
+        log.info("job_started", shard=claim.shard is not None)
+        try:
+            log.info("job_ended", outcome=_work(lease))
+        except jobs.ClaimLostError:
+            log.info("job_ended", outcome="claim_lost")
+
+
+def _work(lease: Lease) -> str:
+    try:
+        (embed_shard if lease.claim.shard else score_evaluation)(lease)
+        return "done"
+    except jobs.ClaimLostError:
+        raise
+    except ShutdownError:
+        lease.write(jobs.hand_back)
+        return "handed_back"
+    except InputError as error:
+        lease.write(partial(_fail, reason=str(error)))
+        return "bad_input"
+    except SoftTimeLimitExceeded:
+        limit = lease.backend.settings.job_seconds
+        lease.write(
+            partial(
+                _fail,
+                reason=f"The job ran past its limit of {limit} s; send fewer rows, or raise LIKEWISE_JOB_SECONDS.",
+            )
+        )
+        return "time_limit"
+    except ModelError as error:
+        lease.write(partial(jobs.retry, reason=str(error)))
+        return "model_missing"
+    except Exception as error:
+        log.exception("job_error")
+        reason = f"The worker hit {type(error).__name__}; its log has the details under this evaluation's id."
+        lease.write(partial(jobs.retry, reason=reason))
+        return "error"
+
+
+def _fail(session: Session, claim: jobs.Claim, reason: str) -> None:
+    evaluation, _ = jobs.hold(session, claim)
+    jobs.end(session, evaluation, "failed", reason)

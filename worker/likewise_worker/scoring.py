@@ -1,0 +1,97 @@
+"""The work of a job: fetch the datasets, run the pipeline, save the outcome."""
+
+import tempfile
+from contextlib import ExitStack
+from functools import partial
+from uuid import UUID
+
+from sqlalchemy.orm import Session
+
+from likewise.embedding import Encoder, embed
+from likewise.evaluation import kept_encoder
+from likewise.inputs import Pairing, Part, Selection, read_pairings
+from likewise.options import Options
+from likewise.pipeline import analyse
+from likewise.readers import File
+from likewise.resources import Evaluation, SideInfo
+from likewise.store import jobs
+from likewise.store.counters import add_to_counters
+from likewise.store.database import Caller
+from likewise.store.datasets import copy_content
+from likewise.store.evaluations import describe, find_evaluation
+from likewise.store.outcomes import report_title, save_outcome
+from likewise.store.vectors import StoredVectors
+from likewise_worker.lease import Lease
+from likewise_worker.shards import plan_shards
+
+
+def score_evaluation(lease: Lease) -> None:
+    backend = lease.backend
+    with backend.database.transaction_for(_caller(lease)) as session:
+        jobs.hold(session, lease.claim)
+        evaluation = describe(find_evaluation(session, lease.claim.evaluation_id))
+    sides = _sides(evaluation)
+    dataset_ids = {part: side.dataset for part, side in sides.items() if side.dataset}
+    pairings = _read(lease, sides, dataset_ids, evaluation.options)
+
+    if not lease.claim.was_split:
+        shards = plan_shards(pairings, dataset_ids, evaluation.options, backend.settings.shard_characters)
+        if shards:
+            lease.write(partial(jobs.split, shards=shards))
+            backend.waker.wake(min(len(shards), 100))
+            return
+
+    encoder = kept_encoder(backend.settings)
+    caches = {part: _cache(lease, encoder, dataset_id) for part, dataset_id in dataset_ids.items()}
+    analysis = analyse(pairings, evaluation.options, encoder, caches, lease.on_stage)
+    report = analysis.without_text().to_html(report_title(evaluation.project, evaluation.run))
+    lease.on_stage("done", 1)
+
+    def save(session: Session, claim: jobs.Claim) -> None:
+        row, _ = jobs.hold(session, claim)
+        save_outcome(session, row, analysis, report)
+        jobs.end(session, row, "succeeded")
+        add_to_counters(session, "stage_seconds", lease.stage_seconds)
+
+    lease.write(save)
+
+
+def embed_shard(lease: Lease) -> None:
+    """Fills the team's cache, where the evaluation's own job will find the vectors."""
+    shard = lease.claim.shard or {}
+    encoder = kept_encoder(lease.backend.settings)
+    embed(shard["texts"], encoder, _cache(lease, encoder, UUID(shard["dataset"])), partial(lease.on_stage, "embedding"))
+
+    def finish(session: Session, claim: jobs.Claim) -> None:
+        jobs.finish_shard(session, claim)
+        add_to_counters(session, "stage_seconds", lease.stage_seconds)
+
+    lease.write(finish)
+
+
+def _sides(evaluation: Evaluation) -> dict[Part, SideInfo]:
+    sides: dict[Part, SideInfo] = {"reference": evaluation.reference, "synthetic": evaluation.synthetic}
+    if evaluation.holdout:
+        sides["holdout"] = evaluation.holdout
+    return sides
+
+
+def _read(lease: Lease, sides: dict[Part, SideInfo], dataset_ids: dict[Part, UUID], options: Options) -> list[Pairing]:
+    with ExitStack() as files:
+        selections = {}
+        for part, side in sides.items():
+            # The file has no name, so no text stays on the disk if the worker is killed.
+            stream = files.enter_context(tempfile.TemporaryFile())
+            with lease.backend.database.transaction_for(_caller(lease)) as session:
+                copy_content(session, dataset_ids[part], stream)
+            selections[part] = Selection(File(side.filename, stream), side.columns)
+        return read_pairings(selections, options, lease.backend.settings)
+
+
+def _cache(lease: Lease, encoder: Encoder, dataset_id: UUID) -> StoredVectors:
+    engine = f"{encoder.identity.digest}:{encoder.identity.precision}"
+    return StoredVectors(lease.backend.database, _caller(lease), engine, dataset_id)
+
+
+def _caller(lease: Lease) -> Caller:
+    return Caller(lease.claim.team_id, "worker")
