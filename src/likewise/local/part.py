@@ -76,13 +76,10 @@ class Part:
         return self.tether
 
     def wait_until(self, is_ready: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while not is_ready():
-            if not self.is_running():
-                raise self.start_failure()
-            if time.monotonic() > deadline:
-                raise ServiceError(f"{self.name} was not ready after {START_SECONDS} seconds (see {self.log}).")
-            time.sleep(0.05)
+        if not eventually(lambda: not self.is_running() or is_ready(), START_SECONDS):
+            raise ServiceError(f"{self.name} was not ready after {START_SECONDS} seconds (see {self.log}).")
+        if not self.is_running():
+            raise self.start_failure()
 
     def ask_to_stop(self) -> None:
         if self.tether and self.tether.stdin and not self.tether.stdin.closed:
@@ -104,6 +101,15 @@ class Part:
         # Postgres follows the reason with routine lines.
         fatal = [line for line in lines[-4:] if "FATAL:" in line or ": error:" in line]
         return (fatal or lines)[-1].strip(" .")
+
+
+def eventually(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
 
 
 def free_port() -> int:

@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -17,7 +16,7 @@ import psycopg
 
 from likewise.errors import InputError, ServiceError
 from likewise.local.files import open_private, try_lock, write_private
-from likewise.local.part import LOOPBACK, Part, free_port
+from likewise.local.part import LOOPBACK, Part, eventually, free_port
 from likewise.local.programs import Server, find_programs
 
 POSTGRES = Server(
@@ -111,11 +110,8 @@ class Postgres(Part):
         with ExitStack() as opened:
             # Every Postgres process inherits this lock, so it is free only once the last one has gone.
             lock = opened.enter_context(open_private(self._home / "lock", "a"))
-            deadline = time.monotonic() + PREDECESSOR_SECONDS
-            while not try_lock(lock):
-                if time.monotonic() > deadline:
-                    raise ServiceError(f"Another Postgres is still running in {self._home}; stop it first.")
-                time.sleep(0.05)
+            if not eventually(lambda: try_lock(lock), PREDECESSOR_SECONDS):
+                raise ServiceError(f"Another Postgres is still running in {self._home}; stop it first.")
             # Left by a crash, it names a process id that may since have been given to another program.
             (self._cluster / "postmaster.pid").unlink(missing_ok=True)
 

@@ -64,7 +64,7 @@ def _install(package: str, major: int, home: Path, downloads: Path) -> Path:
     with open_private(downloads / "install.lock", "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (prefix / "complete").exists():
-            logger.info("Installing %s %d from conda-forge into %s, once.", package, major, prefix)
+            logger.warning("Installing %s %d from conda-forge into %s, once.", package, major, prefix)
             # A process of its own keeps the installer's threads, memory and umask out of a long-lived one.
             command = [sys.executable, "-P", "-m", "likewise.local.conda", f"{package} {major}.*", prefix, downloads]
             installer = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, umask=0o22)

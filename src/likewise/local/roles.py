@@ -1,0 +1,89 @@
+"""The API and the workers, as child processes."""
+
+import errno
+import os
+import socket
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import httpx
+
+from likewise.errors import InputError, ServiceError
+from likewise.local.discovery import LocalService, announce
+from likewise.local.part import LOOPBACK, Part, eventually
+from likewise.settings import Settings
+
+# The API of a service that was killed takes up to a second to let its port go.
+PORT_SECONDS = 2
+SERVERS_SECONDS = 10
+
+
+class Role(Part):
+    def __init__(self, name: str, settings: Settings) -> None:
+        super().__init__(name, settings.data_dir)
+        self.settings = settings
+
+    def run_likewise(self, *arguments: str, pass_fds: Sequence[int] = ()) -> None:
+        # Celery lets its own variables, meant here for some other app, overrule what it is told.
+        env = {name: value for name, value in os.environ.items() if not name.startswith("CELERY_")}
+        values = self.settings.model_dump() | {"url": None, "token": None}
+        env |= {f"LIKEWISE_{name.upper()}": "" if value is None else str(value) for name, value in values.items()}
+        self.launch([sys.executable, "-P", "-m", "likewise", *arguments], env, pass_fds)
+
+
+class Worker(Role):
+    def start(self) -> None:
+        self.run_likewise("worker")
+
+
+class Api(Role):
+    def __init__(self, settings: Settings, port: int, service: LocalService) -> None:
+        super().__init__("api", settings)
+        self._port, self._service = port, service
+
+    def start(self) -> None:
+        require_free(self._port)
+        # The API alone holds the announcement, so nobody is sent to its port once it has died.
+        with announce(self._service, self.settings.data_dir) as announcement:
+            self.run_likewise("api", "--host", LOOPBACK, "--port", str(self._port), pass_fds=[announcement.fileno()])
+
+    def wait_until_serving(self, workers: Sequence[Worker]) -> None:
+        with httpx.Client(base_url=self._service.url, trust_env=False) as client:
+
+            def readiness() -> dict[str, Any]:
+                try:
+                    return dict(client.get("/readyz").json())
+                except httpx.TransportError:
+                    return {}
+
+            def servers_away() -> list[str]:
+                state = readiness()
+                return [server for server in ("postgres", "redis") if state.get(server) != "up"]
+
+            self.wait_until(lambda: bool(readiness()))
+            if not eventually(lambda: not servers_away(), SERVERS_SECONDS):
+                raise ServiceError(
+                    f"The API cannot reach {' or '.join(servers_away())}; check LIKEWISE_DATABASE_URL and "
+                    f"LIKEWISE_BROKER_URL, or unset them to use private servers (see {self.log})."
+                )
+            for worker in workers:
+                worker.wait_until(
+                    lambda: readiness().get("workers", 0) >= len(workers) or not all(map(Part.is_running, workers))
+                )
+
+
+def require_free(port: int) -> None:
+    def is_free() -> bool:
+        try:
+            socket.create_server((LOOPBACK, port)).close()
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                return False
+            raise InputError(
+                f"Port {port} cannot be used ({os.strerror(error.errno or 0)}); choose another."
+            ) from error
+        return True
+
+    if not eventually(is_free, PORT_SECONDS):
+        raise InputError(f"Port {port} is in use; stop what is listening there, or choose another with --port.")
