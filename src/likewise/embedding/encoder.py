@@ -42,3 +42,8 @@ class Encoder(Protocol):
 
     def encode(self, windows: Sequence[Tokens]) -> Generator[Floats, None, None]:
         """Yields the vectors of framed windows in order, a batch at a time. Fastest when they are sorted by length."""
+
+
+def unit_length(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from likewise.arrays import Floats
-from likewise.embedding.encoder import Encoder, Tokens
+from likewise.embedding.encoder import Encoder, Tokens, unit_length
 from likewise.embedding.windows import windows_by_row
 from likewise.progress import OnProgress, ignore_progress
 
@@ -59,7 +59,7 @@ def embed(
         whole[number] = first_window[number] = np.frombuffer(vectors[parts[0][0]], np.float32)
         if len(parts) > 1:
             stacked = np.stack([np.frombuffer(vectors[key], np.float32) for key, _ in parts])
-            whole[number] = _unit(np.average(stacked, axis=0, weights=[tokens for _, tokens in parts]))
+            whole[number] = unit_length(np.average(stacked, axis=0, weights=[tokens for _, tokens in parts]))
     on_progress(1.0)
     return RowEmbeddings(whole, first_window)
 
@@ -74,18 +74,13 @@ def _encode(
     saved = 0
     with closing(encoder.encode(ordered)) as batches:
         for batch in batches:
-            vectors += [vector.tobytes() for vector in _unit(batch)]
+            vectors += [vector.tobytes() for vector in unit_length(batch)]
             done = len(vectors)
             if cache is not None and (done - saved >= WINDOWS_PER_PUT or done == len(keys)):
                 cache.put(dict(zip(keys[saved:done], vectors[saved:], strict=True)))
                 saved = done
             report(float(work[done - 1] / work[-1]))
     return dict(zip(keys, vectors, strict=True))
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
 
 
 def _throttled(on_progress: OnProgress) -> OnProgress:

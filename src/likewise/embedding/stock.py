@@ -9,6 +9,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, StaticEmbedding
 from tokenizers import Tokenizer
 from torch.nn.utils.rnn import pad_sequence
+from transformers.utils.logging import disable_progress_bar
 
 from likewise.arrays import Floats
 from likewise.embedding.encoder import Frame, ModelIdentity, Tokens
@@ -72,6 +73,7 @@ class StockEncoder:
 
 
 def _load(name: str) -> SentenceTransformer:
+    disable_progress_bar()  # type: ignore[no-untyped-call]
     # A missing or damaged file surfaces as any of a dozen unrelated types, from five libraries.
     for on_disk_only in (True, False):
         try:

@@ -1,0 +1,108 @@
+"""Turns a sentence-transformers model into the files that the int8 engine runs."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling, Transformer
+
+from likewise.arrays import Floats
+from likewise.embedding.encoder import Tokens
+from likewise.embedding.graph import Layer, Linear, Network, Norm, build_graph
+from likewise.embedding.int8 import Int8Encoder
+from likewise.embedding.stock import StockEncoder
+from likewise.embedding.windows import windows_by_row
+
+# Checked again at every start, since the files may have been made on another CPU.
+PROBES_KEPT = 3
+ACTIVATIONS = {torch.nn.Tanh: "Tanh", torch.nn.Identity: "Identity"}
+
+
+def can_convert(stock: StockEncoder) -> bool:
+    match list(stock.model):
+        case [Transformer() as transformer, Pooling(pooling_mode="mean", include_prompt=True), *rest]:
+            projections = rest[:-1] if rest and isinstance(rest[-1], Normalize) else rest
+            config = transformer.config
+            return (
+                config.model_type == "distilbert" and config.activation == "gelu" and all(map(_is_plain, projections))
+            )
+    return False
+
+
+def convert(stock: StockEncoder, folder: Path) -> None:
+    sentences = files("likewise.embedding").joinpath("probes.txt").read_text(encoding="utf-8").splitlines()
+    texts = [*sentences, " ".join(sentences[2:7]), " ".join(sentences[17:])]
+    probes = [stock.frame.around(row[0]) for row in windows_by_row(texts, stock)]
+    expected, peaks = _observe(stock, probes)
+
+    body = stock.model[0].auto_model
+    (folder / "model.onnx").write_bytes(build_graph(_network(stock, peaks)).SerializeToString())
+    np.save(folder / "words.npy", body.embeddings.word_embeddings.weight.detach().half().numpy())
+    stock.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    description = {"digest": stock.identity.digest, "dimensions": stock.dimensions, "frame": asdict(stock.frame)}
+    (folder / "model.json").write_text(json.dumps(description))
+
+    worst = np.argsort(Int8Encoder(stock.identity.name, folder).cosines(probes, expected))[:PROBES_KEPT]
+    kept = {"windows": [probes[place].tolist() for place in worst], "expected": expected[worst].tolist()}
+    (folder / "probes.json").write_text(json.dumps(kept))
+
+
+def _is_plain(module: torch.nn.Module) -> bool:
+    return (
+        isinstance(module, Dense)
+        and type(module.activation_function) in ACTIVATIONS
+        and module.linear.bias is not None
+        and not module.use_residual
+    )
+
+
+def _observe(stock: StockEncoder, probes: Sequence[Tokens]) -> tuple[Floats, dict[torch.nn.Module, Floats]]:
+    """Gives the probes' vectors, and the largest size that each input of each linear layer reached."""
+    peaks: dict[torch.nn.Module, Floats] = {}
+
+    def record(module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+        peaks[module] = np.maximum(peaks.get(module, 1e-3), inputs[0].abs().flatten(0, -2).amax(0).numpy())
+
+    linears = [module for module in stock.model.modules() if isinstance(module, torch.nn.Linear)]
+    hooks = [linear.register_forward_pre_hook(record) for linear in linears]
+    # One at a time, so that no padding is measured.
+    vectors = np.concatenate([batch for probe in probes for batch in stock.encode([probe])])
+    for hook in hooks:
+        hook.remove()
+    # Rounded, so that machines whose float32 sums differ in the last bit still write the same graph.
+    return vectors, {module: np.exp2(np.rint(np.log2(sizes) * 8) / 8) for module, sizes in peaks.items()}
+
+
+def _network(stock: StockEncoder, peaks: dict[torch.nn.Module, Floats]) -> Network:
+    def linear(module: Any) -> Linear:
+        return Linear(module.weight.detach().numpy().T, module.bias.detach().numpy(), peaks[module])
+
+    def norm(module: Any) -> Norm:
+        return Norm(module.weight.detach().numpy(), module.bias.detach().numpy(), module.eps)
+
+    body = stock.model[0].auto_model
+    layers = [
+        Layer(
+            query=linear(block.attention.q_lin),
+            key=linear(block.attention.k_lin),
+            value=linear(block.attention.v_lin),
+            merge=linear(block.attention.out_lin),
+            attention_norm=norm(block.sa_layer_norm),
+            expand=linear(block.ffn.lin1),
+            contract=linear(block.ffn.lin2),
+            output_norm=norm(block.output_layer_norm),
+        )
+        for block in body.transformer.layer
+    ]
+    projections = [
+        (linear(module.linear), ACTIVATIONS[type(module.activation_function)])
+        for module in stock.model
+        if isinstance(module, Dense)
+    ]
+    positions = body.embeddings.position_embeddings.weight.detach().numpy()
+    return Network(positions, norm(body.embeddings.LayerNorm), body.config.n_heads, layers, projections)

@@ -1,0 +1,193 @@
+"""Writes a DistilBERT encoder as an ONNX graph whose large matrix products run in 8-bit integers.
+
+Plain int8 fails on these models because a few channels of a few tokens are 50 times the size of the rest. So the worst
+channels are kept apart, and in the two most delicate products each token gets a scale of its own. No scale depends on
+the batch, so a window's vector does not depend on its neighbours.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from likewise.arrays import Floats, Mask
+
+FLOAT_ATTENTION_CHANNELS = 7
+FLOAT_NEURONS = 16
+UNSLICED_SHARE = 0.97
+# A fixed scale leaves this much room above the largest value that the probes gave.
+HEADROOM = 1.2
+# GELU never goes below -0.17, so few of the 256 levels are spent on negative values.
+GELU_FLOOR, GELU_ZERO = 0.17, 24
+SIGNED_ZERO, HALF_RANGE = 128, 127.5
+
+
+@dataclass(frozen=True)
+class Linear:
+    weight: Floats  # inputs by outputs
+    bias: Floats
+    peaks: Floats  # the largest size that each input reached on the probes
+
+
+@dataclass(frozen=True)
+class Norm:
+    weight: Floats
+    bias: Floats
+    epsilon: float
+
+
+@dataclass(frozen=True)
+class Layer:
+    query: Linear
+    key: Linear
+    value: Linear
+    merge: Linear
+    attention_norm: Norm
+    expand: Linear
+    contract: Linear
+    output_norm: Norm
+
+
+@dataclass(frozen=True)
+class Network:
+    positions: Floats
+    input_norm: Norm
+    heads: int
+    layers: list[Layer]
+    projections: list[tuple[Linear, str]]  # after mean pooling, each with the name of its activation
+
+
+def build_graph(network: Network) -> onnx.ModelProto:
+    """The graph takes `words`, the float16 word vectors of windows of one length, and gives a vector a window."""
+    graph = _Graph()
+    shape = graph.op("Shape", "words")
+    flat = [-1, network.positions.shape[1]]
+    positions = graph.op("Slice", network.positions, [0], graph.op("Shape", "words", start=1, end=2))
+    state = graph.op("Add", graph.op("Cast", "words", to=TensorProto.FLOAT), positions)
+    state = graph.norm(graph.op("Reshape", state, flat), network.input_norm)
+    for layer in network.layers:
+        parts = [graph.op("Reshape", part, shape) for part in _attention_inputs(graph, state, layer)]
+        attended = graph.op("Attention", *parts, q_num_heads=network.heads, kv_num_heads=network.heads)
+        reach = float(layer.merge.peaks.max()) * HEADROOM
+        merged = graph.fixed_scale_linear(
+            graph.op("Reshape", attended, flat), layer.merge.weight, layer.merge.bias, reach
+        )
+        state = graph.norm(graph.op("Add", merged, state), layer.attention_norm)
+        state = graph.norm(graph.op("Add", _feed_forward(graph, state, layer), state), layer.output_norm)
+    vectors = graph.op("ReduceMean", graph.op("Reshape", state, shape), [1], keepdims=0)
+    for linear, activation in network.projections:
+        vectors = graph.op(activation, graph.op("Gemm", vectors, linear.weight, linear.bias))
+
+    words = helper.make_tensor_value_info("words", TensorProto.FLOAT16, ["windows", "tokens", flat[1]])
+    output = helper.make_tensor_value_info(vectors, TensorProto.FLOAT, None)
+    return helper.make_model(
+        helper.make_graph(graph.nodes, "encoder", [words], [output], graph.constants),
+        opset_imports=[helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)],
+        ir_version=11,
+    )
+
+
+def quantize_weights(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """Gives the levels, and the size of a level in each column.
+
+    Without VNNI, x86 adds the products of neighbouring inputs in 16 bits. Keeping each pair's levels to a sum of 128
+    means that this never overflows, so one graph is exact on every CPU.
+    """
+    pairs = np.add.reduceat(weight, np.arange(0, len(weight), 2))
+    steps = np.maximum(np.abs(weight).max(axis=0), np.abs(pairs).max(axis=0)).clip(min=1e-9) / 127
+    return np.rint(weight / steps).astype(np.int8), steps
+
+
+def _attention_inputs(graph: "_Graph", state: str, layer: Layer) -> list[str]:
+    large = _largest(layer.query.peaks, FLOAT_ATTENTION_CHANNELS)
+    others = graph.op("Mul", state, (~large).astype(np.float32))
+    scales = graph.op("Mul", graph.op("ReduceMax", graph.op("Abs", others), [1]), 1 / 127)
+    levels = graph.quantize_tokens(others, scales, SIGNED_ZERO)
+    exact = graph.op("Gather", state, np.flatnonzero(large), axis=1)
+    parts = []
+    for linear in (layer.query, layer.key, layer.value):
+        product = graph.op("Mul", graph.product(levels, linear.weight * ~large[:, None], SIGNED_ZERO), scales)
+        parts.append(graph.add_float_linear(product, exact, linear.weight[large], linear.bias))
+    return parts
+
+
+def _feed_forward(graph: "_Graph", state: str, layer: Layer) -> str:
+    expand, contract = layer.expand, layer.contract
+    large = _largest(contract.peaks * np.linalg.norm(contract.weight, axis=1), FLOAT_NEURONS)
+    exact = graph.op("Gelu", graph.op("Gemm", state, expand.weight[:, large], expand.bias[large]))
+    expanded = _sliced_linear(graph, state, Linear(expand.weight[:, ~large], expand.bias[~large], expand.peaks))
+    others = graph.op("Gelu", expanded)
+    scales = graph.op("Mul", graph.op("ReduceMax", others, [1]), 1 / (255 - GELU_ZERO))
+    scales = graph.op("Max", scales, GELU_FLOOR / GELU_ZERO)
+    levels = graph.quantize_tokens(others, scales, GELU_ZERO)
+    product = graph.op("Mul", graph.product(levels, contract.weight[~large], GELU_ZERO), scales)
+    return graph.add_float_linear(product, exact, contract.weight[large], contract.bias)
+
+
+def _sliced_linear(graph: "_Graph", state: str, linear: Linear) -> str:
+    """Uses a scale that fits most channels. The others get shifted copies, each holding the next slice of their range."""
+    reach = float(np.quantile(linear.peaks, UNSLICED_SHARE)) * HEADROOM
+    slices = np.ceil((linear.peaks * HEADROOM / reach - 1) / 2)  # on each side of zero
+    copies = [
+        (channel, side * step)
+        for step in range(1, int(slices.max()) + 1)
+        for side in (1, -1)
+        for channel in np.flatnonzero(slices >= step)
+    ]
+    channels, steps = np.array(copies, np.int64).reshape(-1, 2).T
+    shifted = graph.op("Sub", graph.op("Gather", state, channels, axis=1), steps * 2 * reach)
+    # Two opposite copies that are both out of range give -128 and 127, one level short of cancelling.
+    bias = linear.bias + reach / HALF_RANGE * slices @ linear.weight
+    weight = np.vstack([linear.weight, linear.weight[channels]])
+    return graph.fixed_scale_linear(graph.op("Concat", state, shifted, axis=1), weight, bias, reach)
+
+
+def _largest(values: Floats, count: int) -> Mask:
+    return np.isin(np.arange(len(values)), np.argsort(-values, kind="stable")[:count])
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def op(self, kind: str, *inputs: object, **attributes: Any) -> str:
+        """Adds a node and returns its output's name. An input that is not a name becomes a constant."""
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        output = f"{kind}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def norm(self, state: str, norm: Norm) -> str:
+        return self.op("LayerNormalization", state, norm.weight, norm.bias, epsilon=norm.epsilon)
+
+    def quantize_tokens(self, state: str, scales: str, zero: int) -> str:
+        scales = self.op("Reshape", scales, [-1])
+        return self.op(
+            "QuantizeLinear", state, scales, self.op("Expand", np.uint8(zero), self.op("Shape", scales)), axis=0
+        )
+
+    def product(self, levels: str, weight: Floats, zero: int, scale: float = 1.0, bias: Floats | str = "") -> str:
+        weight_levels, steps = quantize_weights(weight)
+        inputs = (levels, weight_levels, scale, steps, np.uint8(zero), np.int8(0), bias)
+        return self.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+
+    def fixed_scale_linear(self, state: str, weight: Floats, bias: Floats, reach: float) -> str:
+        scale = reach / HALF_RANGE
+        levels = self.op("QuantizeLinear", state, scale, np.uint8(SIGNED_ZERO))
+        return self.product(levels, weight, SIGNED_ZERO, scale, bias)
+
+    def add_float_linear(self, total: str, state: str, weight: Floats, bias: Floats) -> str:
+        # A column of ones carries the bias, which saves a pass over the output.
+        return self.op("Gemm", self.op("Pad", state, [0, 0, 0, 1], 1.0), np.vstack([weight, bias]), total)
+
+    def _constant(self, value: object) -> str:
+        array = np.asarray(value)
+        name = f"constant{len(self.constants)}"
+        self.constants.append(
+            numpy_helper.from_array(array.astype(np.float32) if array.dtype.kind == "f" else array, name)
+        )
+        return name
