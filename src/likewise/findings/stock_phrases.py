@@ -97,16 +97,18 @@ def _overused(comparison: Comparison, table: PhraseTable) -> Iterator[int]:
     # Favouring a topic also multiplies its phrases, but then the nearest real rows hold them too.
     is_nearest = np.zeros(rows, bool)
     is_nearest[len(comparison.synthetic) + comparison.similarities[comparison.synthetic].argmax(axis=1)] = True
+    near_counts, near_total = table.count(is_nearest), int(is_nearest.sum())
     ratios = (counts / total) / ((real_counts + 1) / (real_total + 1))
     candidates = np.flatnonzero(
         (counts >= max(MIN_PHRASE_ROWS, MIN_SHARE * total))
         & (ratios >= MIN_RATIO)
-        & (counts / total >= MIN_RATIO_ON_SAME_TOPICS * (table.count(is_nearest) + 1) / (is_nearest.sum() + 1))
+        & (counts / total >= MIN_RATIO_ON_SAME_TOPICS * (near_counts + 1) / (near_total + 1))
         & (counts >= MIN_RATIO_TO_CHANCE * _by_chance(table, is_synthetic))
     )
     weights = counts[candidates] * np.log(ratios[candidates]) * np.sqrt(table.lengths[candidates])
     for phrase_id in candidates[np.argsort(-weights, kind="stable")[:MAX_CANDIDATES]]:
-        if is_significant(counts[phrase_id], total, real_counts[phrase_id], real_total, tries=len(table)):
+        overall = is_significant(counts[phrase_id], total, real_counts[phrase_id], real_total, tries=len(table))
+        if overall and is_significant(counts[phrase_id], total, near_counts[phrase_id], near_total):
             yield phrase_id
 
 

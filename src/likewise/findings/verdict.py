@@ -6,7 +6,6 @@ from typing import get_args
 import numpy as np
 
 from likewise.diagnosis import PRIVACY_KINDS, Diagnosis, Evidence, Finding, Kind, Verdict
-from likewise.findings import privacy
 from likewise.findings.check import Outcome
 from likewise.findings.comparison import Comparison, Rows
 from likewise.findings.distinguishable import check_distinguishable
@@ -17,6 +16,7 @@ from likewise.findings.loops import check_loops
 from likewise.findings.measures import measure
 from likewise.findings.missing_topics import check_missing_topics
 from likewise.findings.off_topic import check_off_topic
+from likewise.findings.privacy import check_privacy
 from likewise.findings.repeated_rows import check_repeated_rows
 from likewise.findings.stock_phrases import check_stock_phrases
 from likewise.findings.truncated_rows import check_truncated_rows
@@ -58,7 +58,7 @@ def diagnose(reference: Sample, synthetic: Sample, holdout: Sample | None, seed:
 def run_checks(comparison: Comparison) -> list[Outcome]:
     """One outcome for each kind. Where two checks share a kind, the first that finds something speaks for it."""
     synthetic, holdout = comparison.synthetic, comparison.holdout
-    leaks = privacy.check_privacy(comparison.reference.corpus, synthetic.corpus, holdout.corpus if holdout else None)
+    leaks = check_privacy(comparison.reference.corpus, synthetic.corpus, holdout.corpus if holdout else None)
     outcomes = {outcome.check.kind: outcome for outcome in leaks}
     if leaked := [row for outcome in leaks if outcome.finding for row in outcome.finding.rows]:
         comparison = comparison.without({synthetic: np.isin(synthetic.corpus.dataset.row_numbers, leaked)})
