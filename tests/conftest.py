@@ -1,15 +1,28 @@
+import os
+
 import pytest
 from hypothesis import settings
 
-pytest_plugins = []
+from benchmarks.cluster import running_cluster
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
+# Whatever service this machine's user has set up, the tests must not touch it.
+for name in ("URL", "TOKEN", "DATABASE_URL", "BROKER_URL", "DATA_DIR", "MODEL"):
+    os.environ.pop(f"LIKEWISE_{name}", None)
+
 
 @pytest.fixture(scope="session")
 def encoder():
-    from likewise.embedding import load_encoder
+    from likewise.evaluation import kept_encoder
     from likewise.settings import load_settings
 
-    return load_encoder(load_settings())
+    return kept_encoder(load_settings())
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """The whole service with one worker. Tests share it, and keep apart by being different teams."""
+    with running_cluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running

@@ -8,10 +8,9 @@ import numpy as np
 from likewise.arrays import Floats
 from likewise.charts import Charts
 from likewise.diagnosis import Finding
+from likewise.report.plots import Histogram
 from likewise.resources import Comparison, Difference, Evaluation, Overlay, Standing
 from likewise.result import Method, Result, Scores
-
-MAX_OVERLAY_BINS = 24
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,9 @@ def _overlays(baseline: Run, candidate: Run) -> Iterator[Overlay]:
         for before, after in zip(
             earlier[column.method.reference.digest].distributions, charts.distributions, strict=True
         ):
-            edges, shares = bin_together([after.reference, before.synthetic, after.synthetic])
+            bins = Histogram.of([after.reference, before.synthetic, after.synthetic])
+            edges = np.linspace(bins.x.low, bins.x.high, len(bins.shares[0]) + 1).round(4).tolist()
+            shares = np.round(bins.shares, 4).tolist()
             yield Overlay(
                 feature=after.feature,
                 column=name,
@@ -108,10 +109,3 @@ def _overlays(baseline: Run, candidate: Run) -> Iterator[Overlay]:
 
 def _column_digests(result: Result) -> list[str]:
     return [column.method.reference.digest for column in result.columns or [result]]
-
-
-def bin_together(series: Sequence[Sequence[float]]) -> tuple[list[float], list[list[float]]]:
-    pooled = np.concatenate(series)
-    edges = np.histogram_bin_edges(pooled, MAX_OVERLAY_BINS, tuple(np.quantile(pooled, [0.01, 0.99])))
-    shares = [np.histogram(np.clip(values, edges[0], edges[-1]), edges)[0] / len(values) for values in series]
-    return np.round(edges, 3).tolist(), np.round(shares, 4).tolist()

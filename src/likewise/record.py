@@ -15,7 +15,7 @@ class Record(BaseModel):
 class Request(Record):
     """A record that users write, so that a misspelt field is refused and not ignored."""
 
-    model_config = ConfigDict(extra="forbid", from_attributes=False, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", from_attributes=False, allow_inf_nan=False, defer_build=False)
 
     @classmethod
     def checked(cls, **fields: Any) -> Self:
