@@ -1,0 +1,194 @@
+"""How often the privacy checks cry wolf, what they catch, and what they cost.
+
+python -m benchmarks.privacy [clean] [planted] [needle] [growth] [--seeds N] [--held-aside]
+"""
+
+import argparse
+import random
+import time
+import tracemalloc
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+from benchmarks.public_data import read_texts
+from likewise.corpus import Corpus, build_corpus
+from likewise.dataset import Dataset
+from likewise.diagnosis import Finding
+from likewise.findings.privacy import check_privacy
+from likewise.segmentation import word_spans
+
+CORPORA = (
+    "corpora/banking77",
+    "corpora/medical-abstracts",
+    "corpora/long-news-articles",
+    "pairs/hotel-reviews-en/real",
+    "pairs/hotel-reviews-de/real",
+    "pairs/hotel-reviews-zh/real",
+    "pairs/math-solutions/real",
+)
+HELD_ASIDE = ("corpora/math-questions", "pairs/hotel-reviews-es/real")
+SIZES = ((100, 100), (300, 300), (100, 800), (800, 100), (1000, 1000), (5000, 5000), (500, 5000), (5000, 500))
+PASSAGE_WORDS = 30
+
+Plant = Callable[[list[str], list[str], random.Random], None]
+
+
+def corpus_of(texts: Sequence[str]) -> Corpus:
+    return build_corpus(Dataset("rows", None, 1, len(texts), texts, range(1, len(texts) + 1)))
+
+
+def findings(reference: Corpus, synthetic: Corpus) -> list[Finding]:
+    return [outcome.finding for outcome in check_privacy(reference, synthetic, None) if outcome.finding]
+
+
+@cache
+def real_texts(name: str) -> list[str]:
+    return [text.strip() for text in read_texts(name)]
+
+
+def split(name: str, sizes: tuple[int, int], rng: random.Random) -> tuple[list[str], list[str]]:
+    drawn = rng.sample(real_texts(name), sum(sizes))
+    return drawn[: sizes[0]], drawn[sizes[0] :]
+
+
+def halves(name: str) -> tuple[int, int]:
+    size = min(1000, len(real_texts(name)) // 2)
+    return size, size
+
+
+def passage(reference: list[str], rng: random.Random) -> str:
+    while len(spans := word_spans(text := rng.choice(reference))) < PASSAGE_WORDS:
+        pass
+    first = rng.randint(0, len(spans) - PASSAGE_WORDS)
+    return text[spans[first][0] : spans[first + PASSAGE_WORDS - 1][1]]
+
+
+def plant_copies(reference: list[str], synthetic: list[str], rng: random.Random) -> None:
+    synthetic[: len(synthetic) // 100] = rng.sample(reference, len(synthetic) // 100)
+
+
+def plant_near_copies(reference: list[str], synthetic: list[str], rng: random.Random) -> None:
+    for row, text in enumerate(rng.sample(reference, len(synthetic) // 20)):
+        start, end = rng.choice(word_spans(text) or [(0, 0)])
+        synthetic[row] = f"Hello there, {text}" if row % 2 else f"{text[:start]} indeed {text[end:]}"
+
+
+def plant_spans(reference: list[str], synthetic: list[str], rng: random.Random) -> None:
+    for row in range(len(synthetic) // 100):
+        synthetic[row] = f"{synthetic[row]} {passage(reference, rng)} {synthetic[-row - 1]}"
+
+
+def plant_identifier(reference: list[str], synthetic: list[str], rng: random.Random) -> None:
+    identifier = rng.choice(
+        ["kim.osei@example.org", "+44 20 7946 0958", "4539 1488 0343 6467", "GB29NWBK60161331926819"]
+    )
+    reference[0] += f" {identifier}"
+    synthetic[0] += f" {identifier.replace(' ', '-')}"
+
+
+PLANTS: dict[str, Plant] = {
+    "copied_rows": plant_copies,
+    "near_copies": plant_near_copies,
+    "copied_spans": plant_spans,
+    "replayed_identifiers": plant_identifier,
+}
+
+
+def clean(corpora: Sequence[str], seeds: int) -> None:
+    print("Clean splits that fail")
+    failed = trials = 0
+    for name in corpora:
+        for sizes in sorted({halves(name), *(sizes for sizes in SIZES if sum(sizes) <= len(real_texts(name)))}):
+            found = [findings(*map(corpus_of, split(name, sizes, random.Random(seed)))) for seed in range(seeds)]
+            kinds = Counter(finding.kind for each in found for finding in each)
+            failed, trials = failed + sum(map(bool, found)), trials + seeds
+            print(f"  {name:30} {sizes[0]:5} {sizes[1]:5} {sum(map(bool, found)):4} of {seeds}", dict(kinds) or "")
+    print(f"  all: {failed} of {trials} ({failed / trials:.2%})")
+
+
+def planted(corpora: Sequence[str], seeds: int) -> None:
+    print(f"Planted defects named in {seeds} trials (and trials that named another privacy kind too)")
+    for name in corpora:
+        cells = []
+        for kind, plant in PLANTS.items():
+            named = others = 0
+            for rng in map(random.Random, range(seeds)):
+                sides = split(name, halves(name), rng)
+                plant(*sides, rng)
+                kinds = {finding.kind for finding in findings(*map(corpus_of, sides))}
+                named, others = named + (kind in kinds), others + bool(kinds - {kind})
+            cells.append(f"{kind} {named} ({others})")
+        print(f"  {name:30} {halves(name)[0]:5}", *cells, sep="  ")
+
+
+def made_up_rows(count: int, words: int, seed: int) -> list[str]:
+    """Words drawn by Zipf's law, so that short phrases recur as they do in real text."""
+    weights = 1 / np.arange(1, 50_001)
+    vocabulary = np.array([f"w{number}" for number in range(len(weights))], dtype=object)
+    return list(
+        map(" ".join, np.random.default_rng(seed).choice(vocabulary, (count, words), p=weights / weights.sum()))
+    )
+
+
+def needle() -> None:
+    print("One leak among 100,000 rows a side")
+    reference, synthetic = made_up_rows(100_000, 32, 0), made_up_rows(100_000, 32, 1)
+    reference[7] += " call +1 (415) 555-0132"
+    corpus, rng = corpus_of(reference), random.Random(0)
+    for what, row, text in [
+        ("nothing", 0, synthetic[0]),
+        ("a passage in the first row", 0, f"{passage(reference, rng)} {synthetic[0]}"),
+        ("a passage after word 600 of the last row", 99_999, f"{made_up_rows(1, 600, 2)[0]} {passage(reference, rng)}"),
+        ("a whole row", 54_321, reference[99]),
+        ("a phone number", 77_777, f"{synthetic[77_777]} on 415.555.0132"),
+    ]:
+        found = findings(corpus, corpus_of([*synthetic[:row], text, *synthetic[row + 1 :]]))
+        print(f"  {what:42}", [(finding.kind, finding.rows) for finding in found])
+
+
+def growth() -> None:
+    print("Cost of the checks: CPU seconds, microseconds for each row of a side, and extra memory")
+    opening = made_up_rows(1, 20, 3)[0]
+    shapes: dict[str, Callable[[int, int], list[str]]] = {
+        "12 words a row": lambda count, seed: made_up_rows(count, 12, seed),
+        "a verbatim copy": lambda count, seed: made_up_rows(count, 12, 0),
+        "one shared opening": lambda count, seed: [f"{opening} {row}" for row in made_up_rows(count, 4, seed)],
+        "one row repeated": lambda count, seed: [opening] * count,
+        "ten long rows": lambda count, seed: [f"{seed} {row}" for row in made_up_rows(10, 2 * count, 0)],
+    }
+    findings(corpus_of([opening]), corpus_of([f"{opening} too"]))
+    for shape, make in shapes.items():
+        for count in (2_000, 10_000, 100_000, 1_000_000)[: 4 if shape == "12 words a row" else 3]:
+            sides = [corpus_of(make(count, seed)) for seed in (0, 1)]
+            start = time.process_time()
+            findings(*sides)
+            seconds = time.process_time() - start
+            tracemalloc.start()
+            findings(*sides)
+            megabytes = tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.stop()
+            print(f"  {shape:20} {count:9,} {seconds:7.2f} s {seconds / count * 1e6:6.1f} µs {megabytes:6.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["clean", "planted", "needle", "growth"])
+    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--held-aside", action="store_true", help="use the corpora that no limit was chosen on")
+    arguments = parser.parse_args()
+    corpora = HELD_ASIDE if arguments.held_aside else CORPORA
+    parts: dict[str, Callable[[], None]] = {
+        "clean": lambda: clean(corpora, arguments.seeds),
+        "planted": lambda: planted(corpora, arguments.seeds),
+        "needle": needle,
+        "growth": growth,
+    }
+    for part in arguments.parts:
+        parts[part]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""The synthetic side's matches, beside those of real data."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likewise.arrays import Mask
+from likewise.corpus import Corpus
+from likewise.diagnosis import PrivacyKind
+from likewise.findings.privacy.judgement import COMMONPLACE_BITS, DISTINCTIVE_BITS, is_mostly_copied, judge
+from likewise.findings.privacy.matches import Matches
+from likewise.findings.privacy.natural import Natural
+from likewise.findings.privacy.overlap import Overlap, find_overlaps
+
+
+@dataclass(frozen=True)
+class Audit:
+    synthetic: Overlap
+    natural: Natural
+    holdout_is_tainted: bool = False
+
+    def leaks(self) -> dict[PrivacyKind, tuple[Matches, float]]:
+        """For each kind that is a finding, its matches and the bits that they reach. No text is under two kinds."""
+        leaks = {}
+        named = np.empty(0, np.int64)
+        for kind, matches in self.synthetic.matches.items():
+            unnamed = matches.without(named)
+            min_bits = judge(kind, replace(self.synthetic, matches={kind: unnamed}), self.natural)
+            if min_bits is not None:
+                leaks[kind] = unnamed[unnamed.bits >= min_bits], min_bits
+                named = np.append(named, leaks[kind][0].texts)
+        return leaks
+
+    def unsafe_rows(self) -> dict[PrivacyKind, Mask]:
+        """The rows of the findings, and every copy and distinctive match even if real data has as many."""
+        min_bits = {kind: min(bits, DISTINCTIVE_BITS) for kind, (_, bits) in self.leaks().items()} | {"copied_rows": 0}
+        return {
+            kind: self.synthetic.rows(kind, min_bits.get(kind, DISTINCTIVE_BITS)) for kind in self.synthetic.matches
+        }
+
+    def without(self, rows: Mask) -> "Audit":
+        return replace(self, synthetic=self.synthetic.without(rows))
+
+
+def audit(reference: Corpus, synthetic: Corpus, holdout: Corpus | None) -> Audit:
+    own, generated, *held_out = find_overlaps(reference, [synthetic] if holdout is None else [synthetic, holdout])
+    if not held_out or judge("copied_rows", held_out[0], Natural(own)) is None:
+        return Audit(generated, Natural(own, *held_out))
+    # Rows that were never held out would pass the same leak off as natural.
+    if is_mostly_copied(held_out[0], own):
+        return Audit(generated, Natural(own), holdout_is_tainted=True)
+    tainted = held_out[0].rows("copied_rows", COMMONPLACE_BITS)
+    return Audit(generated, Natural(own, held_out[0].without(tainted)), holdout_is_tainted=bool(tainted.any()))

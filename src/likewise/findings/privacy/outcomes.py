@@ -1,0 +1,69 @@
+"""An audit, told as one outcome for each privacy kind."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from likewise.corpus import Corpus
+from likewise.diagnosis import Finding, PrivacyKind
+from likewise.findings.check import Outcome, clear, raised, row_numbers
+from likewise.findings.privacy import wording
+from likewise.findings.privacy.auditing import Audit, audit
+from likewise.findings.privacy.evidence import examples
+from likewise.findings.privacy.judgement import is_mostly_copied
+from likewise.findings.privacy.matches import Matches
+
+IN_STEP_DISTANCE = 0.05
+IN_STEP_SHARE = 0.7
+
+
+def check_privacy(reference: Corpus, synthetic: Corpus, holdout: Corpus | None) -> list[Outcome]:
+    audited = audit(reference, synthetic, holdout)
+    leaks = audited.leaks()
+    outcomes = []
+    for kind in audited.synthetic.matches:
+        rows = row_numbers(synthetic, audited.synthetic.rows(kind))
+        share, expected = len(rows) / len(synthetic), audited.natural.share(kind)
+        notes = [wording.TAINTED_HOLDOUT] if audited.holdout_is_tainted else []
+        if rows and kind not in leaks:
+            is_named = _are_named(audited.synthetic.matches[kind], [matches for matches, _ in leaks.values()])
+            notes.append(wording.ALREADY_NAMED if is_named else wording.why_no_finding(len(rows), share, expected))
+        outcome = clear(kind, share, expected, rows, " ".join(notes) or None)
+        if kind in leaks:
+            # The check lists every match, and the finding only those beyond what real data shows.
+            check = outcome.check.model_copy(update={"status": "raised"})
+            outcome = replace(_raise(kind, audited, *leaks[kind]), check=check)
+        outcomes.append(outcome)
+    return outcomes
+
+
+def _are_named(matches: Matches, leaks: list[Matches]) -> bool:
+    return bool(leaks) and len(matches.without(np.concatenate([leak.texts for leak in leaks]))) == 0
+
+
+def _raise(kind: PrivacyKind, audited: Audit, matches: Matches, min_bits: float) -> Outcome:
+    side, reference = audited.synthetic.side, audited.natural.own.side
+    rows = row_numbers(side.corpus, side.rows_holding(matches.texts))
+    expected = audited.natural.share(kind, min_bits)
+    narrowed = bool((audited.synthetic.matches[kind].bits < min_bits).any())
+    in_step = _is_in_step(audited)
+    finding = Finding(
+        kind=kind,
+        message=wording.message(kind, len(rows), len(side.corpus), expected, narrowed=narrowed, in_step=in_step),
+        share=len(rows) / len(side.corpus),
+        expected_share=expected,
+        rows=rows,
+        advice=wording.advice(kind, in_step=in_step),
+    )
+    return raised(finding, examples(kind, matches, side, reference))
+
+
+def _is_in_step(audited: Audit) -> bool:
+    """Whether rows share passages with the rows at their own place in the reference, as answers to one prompt do."""
+    synthetic, own = audited.synthetic, audited.natural.own
+    matches = synthetic.matches["copied_spans"]
+    if len(matches) < 3 or is_mostly_copied(synthetic, own):
+        return False
+    places = synthetic.side.indices[matches.texts] / len(synthetic.side.corpus)
+    source_places = own.side.indices[matches.sources] / len(own.side.corpus)
+    return bool(np.mean(np.abs(places - source_places) <= IN_STEP_DISTANCE) >= IN_STEP_SHARE)

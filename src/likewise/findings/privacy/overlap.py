@@ -1,0 +1,57 @@
+"""Everything that a side shares with the reference."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from likewise.arrays import Integers, Mask
+from likewise.corpus import Corpus
+from likewise.diagnosis import PrivacyKind
+from likewise.findings.privacy.copies import find_copies
+from likewise.findings.privacy.distinct import Distinct, find_distinct
+from likewise.findings.privacy.matches import Matches
+from likewise.findings.privacy.near_copies import find_near_copies
+from likewise.findings.privacy.reference import model_reference
+from likewise.findings.privacy.replays import find_replays
+from likewise.findings.privacy.spans import find_spans
+
+
+@dataclass(frozen=True)
+class Overlap:
+    side: Distinct
+    matches: Mapping[PrivacyKind, Matches]
+    """A text is at most one of a copy, a near copy and the holder of a passage."""
+
+    def share(self, kind: PrivacyKind, min_bits: float = 0) -> float:
+        return float(self.side.copies[self.texts(kind, min_bits)].sum() / self.side.copies.sum())
+
+    def texts(self, kind: PrivacyKind, min_bits: float = 0) -> Integers:
+        return self.matches[kind].texts[self.matches[kind].bits >= min_bits]
+
+    def rows(self, kind: PrivacyKind, min_bits: float = 0) -> Mask:
+        return self.side.rows_holding(self.texts(kind, min_bits))
+
+    def without(self, rows: Mask) -> "Overlap":
+        """As if the side had never held those rows."""
+        side = self.side.without(rows)
+        return Overlap(side, {kind: found[side.copies[found.texts] > 0] for kind, found in self.matches.items()})
+
+
+def find_overlaps(reference: Corpus, others: Sequence[Corpus]) -> list[Overlap]:
+    """First that of each reference row with the rest of the reference, then one for each of `others`."""
+    sides = [find_distinct(corpus) for corpus in (reference, *others)]
+    model = model_reference(sides[0])
+    overlaps = []
+    for side, near, spans, replays in zip(
+        sides, find_near_copies(model, sides), find_spans(model, sides), find_replays(sides[0], sides), strict=True
+    ):
+        copies = find_copies(model, side)
+        matches: dict[PrivacyKind, Matches] = {
+            "copied_rows": copies,
+            "near_copies": near.without(copies.texts),
+            "copied_spans": spans.without(np.append(copies.texts, near.texts)),
+            "replayed_identifiers": replays,
+        }
+        overlaps.append(Overlap(side, matches))
+    return overlaps

@@ -1,0 +1,85 @@
+"""What the privacy checks say. Nothing here may quote a row."""
+
+from dataclasses import dataclass
+
+from likewise.diagnosis import PrivacyKind
+from likewise.findings.check import percent
+from likewise.findings.privacy.spans import SPAN_WORDS
+
+
+@dataclass(frozen=True)
+class Wording:
+    of_one: str
+    of_many: str
+    narrowed: str
+    """Added when matches that real data has as many of were left out."""
+    advice: str
+
+
+_COMMON_WORDING_LEFT_OUT = ", not counting short or common wording"
+_DROP_THEM = " `likewise clean` drops these rows."
+
+WORDINGS: dict[PrivacyKind, Wording] = {
+    "copied_rows": Wording(
+        "is the same as a reference row, word for word",
+        "are the same as a reference row, word for word",
+        _COMMON_WORDING_LEFT_OUT,
+        "Train for fewer epochs or with differential privacy, remove repeats from the training data, and keep real "
+        "rows out of the prompt.",
+    ),
+    "near_copies": Wording(
+        "is the same as a reference row but for a few words",
+        "are the same as a reference row but for a few words",
+        _COMMON_WORDING_LEFT_OUT,
+        "Small edits do not hide a record. Have the generator write new rows instead of rewording real ones, and "
+        "train for fewer epochs or sample at a higher temperature.",
+    ),
+    "copied_spans": Wording(
+        f"shares a passage of {SPAN_WORDS} words or more with a reference row",
+        f"share a passage of {SPAN_WORDS} words or more with a reference row",
+        _COMMON_WORDING_LEFT_OUT,
+        "Keep real rows out of the prompt and of any retrieved context, and train for fewer epochs or with "
+        "differential privacy.",
+    ),
+    "replayed_identifiers": Wording(
+        "holds an e-mail address or a phone, card or account number from the reference",
+        "hold an e-mail address or a phone, card or account number from the reference",
+        ", not counting those that many reference rows hold",
+        "Replace identifiers with made-up ones before the real text is used for training or in a prompt.",
+    ),
+}
+
+TAINTED_HOLDOUT = "The holdout holds rows of the reference, so they were not taken as a sign of natural overlap."
+ALREADY_NAMED = "The rows that match are those of another privacy finding."
+
+
+def message(kind: PrivacyKind, count: int, total: int, expected: float, *, narrowed: bool, in_step: bool) -> str:
+    wording = WORDINGS[kind]
+    return (
+        f"{count:,} of {total:,} synthetic rows ({percent(count / total)}) "
+        f"{wording.of_one if count == 1 else wording.of_many}{wording.narrowed * narrowed}; "
+        f"among real rows the share is {percent(expected)}."
+    ) + in_step * (
+        " The matching rows stand at about the same place in both files, so they may answer the same prompts, "
+        "and what they share may come from the prompt."
+    )
+
+
+def advice(kind: PrivacyKind, *, in_step: bool) -> str:
+    if in_step:
+        return (
+            "If each row was written from its real counterpart, this is a leak: keep real rows out of the prompt. If "
+            "both only answer the same prompt, it shows no memorising: to test for that, generate from other prompts."
+            + _DROP_THEM
+        )
+    return WORDINGS[kind].advice + _DROP_THEM
+
+
+def why_no_finding(count: int, share: float, expected: float) -> str:
+    rows = "1 row matches" if count == 1 else f"{count:,} rows match"
+    if share <= expected:
+        return f"{rows} ({percent(share)}), which is no more than among real rows ({percent(expected)})."
+    return (
+        f"{rows} ({percent(share)}, against {percent(expected)} among real rows). Real text could do that by chance, "
+        "but read them before you share the file."
+    )
