@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
-from typing import Any
 
 from likewise.errors import InputError
 from likewise.readers.cells import is_chat, to_text
@@ -72,7 +71,6 @@ class Columns:
             [name for name in content if is_text_name(name) or (name in varied and words[name] >= PROSE_WORDS)]
             or [name for name in self.names if words[name] >= PROSE_WORDS]
             or [name for name in varied if words[name] >= 0.5]
-            or [name for name in self.names if words[name] >= 0.5]
         )
 
 
@@ -92,9 +90,15 @@ def fields(row: object, prefix: str = "", depth: int = 1) -> Iterator[tuple[str,
                 yield from fields(value, f"{prefix}{key}.", depth + 1)
             else:
                 yield f"{prefix}{key}", value
+    elif isinstance(row, list | tuple) and not is_chat(row):
+        yield from ((f"column {place}", value) for place, value in enumerate(row, 1))
 
 
-def look_up(row: dict[Any, object], column: str) -> object:
-    """The slow way to a cell, for a nested field or a row that spells the name its own way."""
+def cell(row: object, column: str | None) -> object:
+    if isinstance(row, dict) and column in row:
+        return row[column]
+    if column is None or not isinstance(row, dict | list | tuple) or is_chat(row):
+        return row
+    # The field is nested, absent, or spelled another way in this row.
     wanted = fold(column)
     return next((value for name, value in fields(row) if fold(name) == wanted), None)

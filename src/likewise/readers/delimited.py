@@ -1,7 +1,8 @@
 """CSV, TSV and their kin, and plain text with one row a line."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, repeat
+from itertools import islice, takewhile
 
 from likewise.errors import InputError
 from likewise.readers.dialect import ONE_COLUMN, Dialect, find_dialect
@@ -27,6 +28,9 @@ def open_delimited(file: TextFile) -> TextTable:
 class LinesTable(TextTable):
     suffixes = PLAIN_SUFFIXES
 
+    def plainly_rows(self) -> Iterator[int]:
+        return (len(re.findall(r"\n\S", chunk)) for chunk in self.file.chunks())
+
     def pieces(self) -> Iterator[Piece]:
         return ((line, NOT_A_ROW if line.isspace() else line) for line in self.file.lines())
 
@@ -42,6 +46,12 @@ class DelimitedTable(TextTable):
         self.has_header = self.layout.header is not None
         data = rows[self.layout.rows_above_data :]
         self.starts_with_codes = sum(CODE.fullmatch(row[0]) is not None for row in data) > len(data) / 2
+
+    def plainly_rows(self) -> Iterator[int]:
+        yield -self.layout.rows_above_data
+        # After a quotation mark, a line may be part of a cell.
+        for chunk in takewhile(lambda chunk: '"' not in chunk, self.file.chunks()):
+            yield len(re.findall(r"\n\w", chunk))
 
     def pieces(self) -> Iterator[Piece]:
         columns, above = self.columns, self.layout.rows_above_data
@@ -61,7 +71,7 @@ class DelimitedTable(TextTable):
             elif len(cells) != width and not self.fits(cells, width):
                 raise self.malformed(characters, len(cells), width)
             else:
-                yield saved, dict(zip(columns, chain(cells, repeat("")), strict=False)) if columns else cells[0]
+                yield saved, dict(zip(columns, cells, strict=False)) if columns else cells[0]
             characters += len(saved)
 
     def fits(self, cells: Sequence[str], width: int) -> bool:

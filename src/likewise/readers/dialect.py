@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Literal
 
-from likewise.readers.layout import CODE, MOST_TITLE_ROWS, NAME, names_text
+from likewise.readers.layout import CODE, MOST_TITLE_ROWS, NAME, is_header, names_text
 from likewise.readers.table import SAMPLE_ROWS
 
 DELIMITERS = "\t;,|"
-# A noncharacter, so no text is split at it.
-ONE_COLUMN = "\ufdd0"
+# Decoded text never holds a lone surrogate, so nothing is split at this.
+ONE_COLUMN = "\ud800"
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Dialect:
                     break
                 line = taken[-1]
             else:
-                yield line, line.rstrip("\r\n").split(self.delimiter)
+                yield line, self.split(line)
 
     def split(self, line: str) -> list[str]:
         return line.rstrip("\r\n").split(self.delimiter)
@@ -101,14 +101,14 @@ def fit(dialect: Dialect, lines: Sequence[str], is_plain_text: bool, longest: in
         return 2 + share
     if len(rows[0]) == 1 and names_text(rows[0]):
         return 0
-    if is_plain_text and dialect.delimiter != "\t":
+    if is_plain_text and not (is_regular and dialect.delimiter == "\t"):
         return 0
     # In prose a space follows each comma.
     text = "".join(lines[:SAMPLE_ROWS])
     tight_count = len(re.findall(rf'{re.escape(dialect.delimiter)}(?! [^"])', text))
     is_tight = dialect.delimiter == "\t" or tight_count >= 0.5 * min(len(rows), len(lines))
     has_codes = any(all(CODE.fullmatch(row[end]) for row in rows[len(rows) // 4 + 1 :]) for end in (0, -1))
-    if is_regular and (is_tight or has_codes):
+    if is_regular and (is_tight or has_codes or (len(rows[0]) == width and is_header(rows[0], rows[1:]))):
         return 1 + share
     # A header above ragged rows is still a table, whose first bad line is then reported.
     has_names = len(rows[0]) > 1 and all(NAME.fullmatch(cell) for cell in rows[0] if cell)

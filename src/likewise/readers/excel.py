@@ -41,7 +41,8 @@ class ExcelTable(FileTable):
             self.formulas = openpyxl.load_workbook(stream, read_only=True, keep_links=False) if has_formulas else None
         self.sheet, first_rows = self.choose_sheet()
         self.margin = min((next(place for place, cell in enumerate(row) if cell) for row in first_rows), default=0)
-        self.layout = find_layout([row[self.margin :] for row in first_rows])
+        width = max(map(len, first_rows), default=0)
+        self.layout = find_layout([[*row, *[""] * (width - len(row))][self.margin :] for row in first_rows])
         self.columns = self.layout.columns
         self.has_header = self.layout.header is not None
 

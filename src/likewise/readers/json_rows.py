@@ -108,6 +108,9 @@ class JsonTable(TextTable):
         self.suffixes = (".json",) if self.is_document else LINES_SUFFIXES
         self.row_separators = b"," if self.is_document else b"\n\r{"
 
+    def plainly_rows(self) -> Iterator[int]:
+        return (0 if self.is_document else chunk.count("}\n{") + chunk.count('"\n"') for chunk in self.file.chunks())
+
     def pieces(self) -> Iterator[Piece]:
         scanner = Scanner(self.file)
         if not self.is_document:

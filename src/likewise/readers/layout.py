@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
-from likewise.readers.names import DETAIL_NAMES, TEXT_NAMES, ends_in, is_text_name
+from likewise.readers.names import DETAIL_NAMES, TEXT_NAMES, ends_in, fold, is_text_name
 
 MOST_TITLE_ROWS = 30
 NAME = re.compile(r"[^\W\d_][\w.\-/]{0,39}( [\w.\-/()]{1,20}){0,2}(?<!\.)")
@@ -32,8 +32,8 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     start = first_table_row(rows)
     first, below = rows[start], rows[start + 1 :]
     if is_header(first, below):
-        width = max(used_width(first), median_low(map(used_width, rows[start:])))
-        return Layout(start + 1, unique_names([*first, *[""] * width][:width]), first)
+        width = min(len(first), max(map(used_width, rows[start:])))
+        return Layout(start + 1, unique_names(first[:width]), first)
     width = max(map(used_width, rows[start:]))
     return Layout(start, unique_names([""] * width) if width > 1 else (), None)
 
@@ -44,11 +44,12 @@ def first_table_row(rows: Sequence[Row]) -> int:
     usual = median_low(filled[len(filled) // 2 :])
     top = range(min(len(rows), MOST_TITLE_ROWS))
     if usual == 1 and filled[0] == 1:
-        return next((index for index in top[:5] if names_text(rows[index])), 0)
+        return next((index for index in top[:5] if names_text(rows[index]) and rows.count(rows[index]) == 1), 0)
     full = next((index for index in top if filled[index] + (not rows[index][0]) >= usual), 0)
     # A title with a delimiter in it can look full, so the header may be a little further down.
     for index in top[: full + 5]:
-        if names_text(rows[index]) and (filled[index] > 1 or not rows[index][0]):
+        row = rows[index]
+        if names_text(row) and (filled[index] > 1 or not row[0]) and is_header(row, rows[index + 1 :]):
             return index
     # Without a header, a first row with an empty cell is data all the same.
     return full if is_header(rows[full], rows[full + 1 :]) or all(count == 1 for count in filled[:full]) else 0
@@ -62,24 +63,29 @@ def is_header(first: Row, below: Sequence[Row]) -> bool:
     """In doubt the row is data: as a header it would be lost, and its text would be shown as column names."""
     if [cell for cell in first if cell] == [str(number) for number in range(sum(map(bool, first)))]:
         return True  # pandas numbers the columns of a frame that has no names.
-    columns = ([row[place] for row in below if place < len(row) and row[place]] for place in range(len(first)))
-    return sum(header_evidence(cell, column) for cell, column in zip(first, columns, strict=True) if cell) >= 2
+    below = [row for row in below if row != first or len(first) == 1]
+    columns = [[row[place] for row in below if place < len(row) and row[place]] for place in range(len(first))]
+    has_index = not first[0] and len(columns[0]) == len(below) and all(map(str.isdigit, columns[0]))
+    evidence = (header_evidence(cell, column) for cell, column in zip(first, columns, strict=True) if cell)
+    return sum(evidence) + 2 * has_index >= 2
 
 
 def header_evidence(cell: str, column: Sequence[str]) -> int:
     """Positive if the cell looks like the column's name, negative if it looks like one of its values."""
     if is_text_name(cell) and column.count(cell) < 3:
-        return 6
+        return 8 if fold(cell) == "text" else 4
     if cell in column:
         return -4
     if column and sum(CODE.fullmatch(value) is not None for value in column) >= 0.9 * len(column):
         return 4 if shape(cell) not in set(map(shape, column)) and not cell[0].isdigit() else -4
+    if 1 < len(set(column)) <= min(10, len(column) / 4):
+        return 2  # It is not one of the few labels below it.
     if not NAME.fullmatch(cell):
         return -2
-    if "_" in cell or ends_in(TEXT_NAMES, cell) or ends_in(DETAIL_NAMES, cell):
-        return 2
     alike = sum(len(value) <= 2 * len(cell) and value.count(" ") <= cell.count(" ") for value in column)
-    return 0 if alike > 0.02 * len(column) else 1 if " " in cell else 2
+    stands_out = 0 if alike > max(1, 0.02 * len(column)) else 1 if " " in cell else 2
+    is_identifier = "_" in cell and not any("_" in value and " " not in value for value in column)
+    return stands_out + 2 * is_identifier + (ends_in(TEXT_NAMES, cell) or ends_in(DETAIL_NAMES, cell))
 
 
 def shape(value: str) -> str:

@@ -3,16 +3,17 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from sys import intern
 
 from likewise.dataset import Dataset
 from likewise.errors import InputError
 from likewise.readers.cells import normalise, to_label, to_text
-from likewise.readers.columns import Columns, look_up
+from likewise.readers.columns import Columns, cell
 from likewise.readers.names import listed
 from likewise.readers.sources import Source, open_table
 from likewise.readers.table import FEWEST_ROWS, Table, past_limit
 from likewise.settings import Settings
+
+LONG_TEXT = 1_000
 
 
 @dataclass(frozen=True)
@@ -55,21 +56,23 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
     settings = table.settings
     kept: list[tuple[str | None, list[str], array[int], list[str | None]]]
     kept = [(column, [], array("q"), []) for column in chosen]
-    names: set[object] = set(table.columns)
+    names: set[object] = set()
+    # One copy of each label and long text, however often it is repeated.
+    shared: dict[str, str] = {}
     number = characters = 0
     for number, row in enumerate(table.rows([name for name in (*chosen, label) if name is not None]), 1):
-        if isinstance(row, dict):
+        if not table.columns and isinstance(row, dict):
             names.update(row)
         for column, texts, row_numbers, labels in kept:
             if text := to_text(cell(row, column), role):
                 if len(text) > settings.max_row_characters:
                     raise past_limit(f"Row {number:,} of {table.name}", "max_row_characters", settings)
                 characters += len(text)
-                texts.append(text)
+                texts.append(shared.setdefault(text, text) if len(text) > LONG_TEXT else text)
                 row_numbers.append(number)
                 if label is not None:
-                    value = to_label(cell(row, label)) if isinstance(row, dict) else None
-                    labels.append(value and intern(value))
+                    value = to_label(cell(row, label)) if isinstance(row, dict | list | tuple) else None
+                    labels.append(value and shared.setdefault(value, value))
         # Parquet and Excel store a repeated text once, so their size on opening does not bound this.
         if characters > settings.max_file_bytes:
             raise past_limit(table.name, "max_file_bytes", settings)
@@ -85,12 +88,6 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
         )
         for column, texts, row_numbers, labels in kept
     ]
-
-
-def cell(row: object, column: str | None) -> object:
-    if column is None or not isinstance(row, dict):
-        return row
-    return row[column] if column in row else look_up(row, column)
 
 
 def require_enough_rows(dataset: Dataset, role: str | None) -> None:

@@ -26,7 +26,8 @@ class Table(ABC):
         """From the first row on, each a bare value or a dict that need hold only these columns."""
 
     def sample(self) -> list[object]:
-        return list(islice(self.rows(self.columns), SAMPLE_ROWS))
+        rows = (row for row in self.rows(self.columns) if row is not None and (not isinstance(row, dict) or row))
+        return list(islice(rows, SAMPLE_ROWS))
 
     def holding(self, fields: Sequence[str]) -> list[str]:
         """The columns that these fields are, or are nested in."""

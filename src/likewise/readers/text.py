@@ -7,6 +7,7 @@ import zlib
 from abc import abstractmethod
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate, chain
 from pathlib import PurePath
 from typing import BinaryIO, cast
 
@@ -18,6 +19,8 @@ from likewise.settings import Settings
 
 CHUNK = 2**20
 DETECTED_BYTES = 32 * 2**20
+# Ordinary ASCII text can pass for these by chance.
+ASCII_LOOKALIKES = ("utf-7", "hz")
 NOT_A_ROW = object()
 
 Piece = tuple[str, object]
@@ -36,11 +39,10 @@ class TextFile:
         with self.rewound():
             start = self.stream.read(DETECTED_BYTES)
         encoding = chardet.detect(
-            start, max_bytes=DETECTED_BYTES, encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False
+            start, max_bytes=DETECTED_BYTES, exclude_encodings=ASCII_LOOKALIKES, compat_names=False
         )["encoding"]
-        if encoding is None:
-            raise InputError(f"{name} is not text; use CSV, TSV, JSON Lines, JSON, plain text, Parquet or .xlsx.")
-        self.encoding = "utf-8" if encoding == "ascii" else encoding
+        # A file whose start needs no encoding is read as UTF-8, strictly, like any other.
+        self.encoding = encoding if encoding and encoding != "ascii" else "utf-8"
         self.head = next(self.chunks(), "")
 
     @contextmanager
@@ -72,15 +74,20 @@ class TextFile:
                 yield decoder.decode(b"", final=True)
         except UnicodeError:
             # The original error holds the bytes, which are confidential.
-            raise InputError(f"{self.name} is not {self.encoding} throughout; save all of it as UTF-8.") from None
+            raise InputError(
+                f"{self.name} is not {self.encoding} text throughout; "
+                "save it as CSV, JSON Lines or text in UTF-8, or as Parquet or .xlsx."
+            ) from None
 
     def lines(self) -> Iterator[str]:
         """With their line ends, whichever those are."""
         rest, count = "", 0
         for chunk in self.chunks():
-            *lines, rest = split_lines(rest + chunk) or [""]
-            yield from lines
-            count += len(lines)
+            rest += chunk
+            if "\n" in rest or "\r" in rest:
+                *lines, rest = split_lines(rest)
+                yield from lines
+                count += len(lines)
             if len(rest) > longest_record(self.settings):
                 raise past_limit(f"Line {count + 1:,} of {self.name}", "max_row_characters", self.settings)
         if rest:
@@ -103,18 +110,24 @@ class TextTable(FileTable):
     def pieces(self) -> Iterator[Piece]:
         """The whole file, in order."""
 
+    @abstractmethod
+    def plainly_rows(self) -> Iterator[int]:
+        """Counts that need no parsing, and add up to no more than the number of rows."""
+
     def rows(self, columns: Sequence[str]) -> Iterator[object]:
         skipped = 0
         for _, row in self.pieces():
             if row is NOT_A_ROW:
                 skipped += 1
-                self.check_row_count(skipped // 2)
+                # Blank lines take time too. This leaves room for a title and double spacing.
+                self.check_row_count(skipped // 2 - 100)
             else:
                 yield row
 
     def check_size(self) -> None:
         if self.file.count(self.row_separators) >= self.settings.max_rows:
-            for count, _ in enumerate(self.rows(()), 1):
+            parsed = (count for count, _ in enumerate(self.rows(()), 1))
+            for count in chain(accumulate(self.plainly_rows()), parsed):
                 self.check_row_count(count)
 
     def pieces_without(self, row_numbers: Container[int]) -> Iterator[Piece]:

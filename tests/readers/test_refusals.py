@@ -1,0 +1,109 @@
+import gzip
+import io
+import json
+import tracemalloc
+import zipfile
+
+import pytest
+
+from likewise.errors import InputError, LimitError
+from likewise.readers import read_datasets
+from likewise.settings import Settings
+from tests.readers.formats import LINES, ROWS, SETTINGS, WRITERS, as_json_lines, read
+
+CLEAN = as_json_lines(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("rows.csv", b"", "rows.csv is empty"),
+        ("rows.csv", b"id,text\n", "rows.csv is empty"),
+        ("rows.json", b"[]", "rows.json is empty"),
+        ("rows.jsonl", as_json_lines(ROWS[:9]), "rows.jsonl has only 9 usable rows in column 'text'; at least 10"),
+        ("rows.jsonl", CLEAN + b'{"text": "a secret\n' + CLEAN, "Line 13 of rows.jsonl is not valid JSON"),
+        ("rows.jsonl", CLEAN + b"\na secret\n", "Line 14 of rows.jsonl is not valid JSON"),
+        ("rows.json", json.dumps(LINES, indent=1)[:-20], "Line 13 of rows.json is not valid JSON"),
+        ("rows.jsonl.gz", gzip.compress(CLEAN)[:-30], "damaged or incomplete gzip"),
+        ("rows.parquet", WRITERS["rows.parquet"](ROWS)[:-30], "damaged or incomplete Parquet"),
+        ("rows.xlsx", WRITERS["rows.xlsx"](ROWS)[:-30], "not a readable Excel workbook"),
+        ("rows.xls", b"\xd0\xcf\x11\xe0" + bytes(100), "save it as plain .xlsx"),
+        ("rows.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "rows.csv is not utf-8 text"),
+        ("rows.csv", b"<!DOCTYPE html>\n" + b"<p>Please sign in</p>\n" * 20, "is a web page"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 70 else "",
+)
+def test_bad_input_names_the_file_and_the_cause(name, content, message):
+    with pytest.raises(InputError, match=message) as caught:
+        read(content, name)
+    assert "secret" not in str(caught.value)
+
+
+def test_sources_that_are_not_data(tmp_path):
+    for source, message in [
+        (tmp_path / "absent.csv", "There is no file .*absent.csv"),
+        (tmp_path, "cannot be read"),
+        ({"train": ROWS, "test": ROWS}, "'train', 'test'"),
+        (42, "pass a path"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read_datasets(source, settings=SETTINGS)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize(("setting", "most"), [("max_rows", 12), ("max_row_characters", 36)])
+def test_a_limit_is_exact_in_every_format(name, setting, most):
+    content = WRITERS[name](ROWS)
+    assert read(content, name, Settings(**{setting: most})).row_count == 12
+    with pytest.raises(LimitError, match=f"{name} has more than {most - 1} .*LIKEWISE_{setting.upper()}"):
+        read(content, name, Settings(**{setting: most - 1}))
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_size_counts_after_decompression(name):
+    content = WRITERS[name]([{"id": number, "text": "again " * 500} for number in range(100)])
+    with pytest.raises(LimitError, match="LIKEWISE_MAX_FILE_BYTES"):
+        read(content, name, Settings(max_file_bytes=100_000))
+
+
+@pytest.mark.parametrize("levels", [65, 100_000])
+def test_deep_json_is_refused(levels):
+    def nested(levels):
+        return CLEAN + b'{"text": "deep", "extra": ' + b"[" * (levels - 1) + b"]" * (levels - 1) + b"}\n"
+
+    assert read(nested(64), "rows.jsonl").row_count == 13
+    with pytest.raises(LimitError, match=r"Line 13 of rows\.jsonl nests JSON more than 64"):
+        read(nested(levels), "rows.jsonl")
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.jsonl"])
+def test_a_row_of_a_million_characters_is_read(name):
+    text = 'é", \n' * 199_999 + "final"
+    assert read(WRITERS[name]([{"id": 0, "text": text, "label": "bad"}, *ROWS]), name).texts[0] == text
+
+
+def zip_bomb():
+    stream = io.BytesIO(WRITERS["rows.xlsx"](ROWS))
+    with zipfile.ZipFile(stream, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/more.xml", b"<t>" + b"a" * 10**8)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "bomb"),
+    [
+        ("line.txt.gz", lambda: gzip.compress(b"a" * 10**6) * 200),
+        ("rows.txt.gz", lambda: gzip.compress(b"one row\n" * 10**5) * 250),
+        ("string.json.gz", lambda: gzip.compress(b'["') + gzip.compress(b"a" * 10**6) * 200),
+        ("cell.xlsx", zip_bomb),
+    ],
+)
+def test_memory_stays_small_past_a_limit(name, bomb):
+    content = bomb()
+    tracemalloc.start()
+    try:
+        with pytest.raises(LimitError):
+            read(content, name, Settings(max_rows=100_000))
+        assert tracemalloc.get_traced_memory()[1] < 10**8
+    finally:
+        tracemalloc.stop()
