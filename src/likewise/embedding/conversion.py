@@ -20,7 +20,7 @@ from likewise.embedding.windows import windows_by_row
 
 # Checked again at every start, since the files may have been made on another CPU.
 PROBES_KEPT = 3
-ACTIVATIONS = {torch.nn.Tanh: "Tanh", torch.nn.Identity: "Identity"}
+ACTIVATIONS: dict[type, str] = {torch.nn.Tanh: "Tanh", torch.nn.Identity: "Identity"}
 
 
 def can_convert(stock: StockEncoder) -> bool:
@@ -40,7 +40,7 @@ def convert(stock: StockEncoder, folder: Path) -> None:
     probes = [stock.frame.around(row[0]) for row in windows_by_row(texts, stock)]
     expected, peaks = _observe(stock, probes)
 
-    body = stock.model[0].auto_model
+    body: Any = stock.model[0].auto_model
     (folder / "model.onnx").write_bytes(build_graph(_network(stock, peaks)).SerializeToString())
     np.save(folder / "words.npy", body.embeddings.word_embeddings.weight.detach().half().numpy())
     stock.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
@@ -85,7 +85,7 @@ def _network(stock: StockEncoder, peaks: dict[torch.nn.Module, Floats]) -> Netwo
     def norm(module: Any) -> Norm:
         return Norm(module.weight.detach().numpy(), module.bias.detach().numpy(), module.eps)
 
-    body = stock.model[0].auto_model
+    body: Any = stock.model[0].auto_model
     layers = [
         Layer(
             query=linear(block.attention.q_lin),

@@ -128,7 +128,7 @@ def _feed_forward(graph: "_Graph", state: str, layer: Layer) -> str:
 
 
 def _sliced_linear(graph: "_Graph", state: str, linear: Linear) -> str:
-    """Uses a scale that fits most channels. The others get shifted copies, each holding the next slice of their range."""
+    """Uses a scale that fits most channels. The rest get shifted copies, each for the next slice of their range."""
     reach = float(np.quantile(linear.peaks, UNSLICED_SHARE)) * HEADROOM
     slices = np.ceil((linear.peaks * HEADROOM / reach - 1) / 2)  # on each side of zero
     copies = [
@@ -166,9 +166,8 @@ class _Graph:
 
     def quantize_tokens(self, state: str, scales: str, zero: int) -> str:
         scales = self.op("Reshape", scales, [-1])
-        return self.op(
-            "QuantizeLinear", state, scales, self.op("Expand", np.uint8(zero), self.op("Shape", scales)), axis=0
-        )
+        zeros = self.op("Expand", np.uint8(zero), self.op("Shape", scales))
+        return self.op("QuantizeLinear", state, scales, zeros, axis=0)
 
     def product(self, levels: str, weight: Floats, zero: int, scale: float = 1.0, bias: Floats | str = "") -> str:
         weight_levels, steps = quantize_weights(weight)

@@ -1,0 +1,146 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from string import ascii_lowercase
+
+import numpy as np
+import pytest
+
+from likewise.embedding import embed, load_encoder, loading
+from likewise.errors import ModelError
+from likewise.settings import Settings
+
+TEXTS = ["a short row", "", "one that runs past the limit " * 3]
+
+
+@pytest.fixture(autouse=True)
+def no_gpu(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+
+
+@pytest.fixture
+def load(tmp_path):
+    return lambda model: load_encoder(Settings(model=str(model), cache_dir=tmp_path / "cache"))
+
+
+def save_tiny_model(folder, kind="distilbert", pooling="mean", seed=0, **options):
+    """A real sentence-transformers folder, with random weights."""
+    import torch
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Pooling, StaticEmbedding, Transformer
+    from transformers import AutoConfig, AutoModel, BertTokenizer
+
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *ascii_lowercase, *(f"##{c}" for c in ascii_lowercase)]
+    tokenizer = BertTokenizer(vocab={piece: number for number, piece in enumerate(pieces)})
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        if kind == "static":
+            modules = [StaticEmbedding(tokenizer, embedding_dim=32)]
+        else:
+            sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 1, "vocab_size": len(pieces)}
+            AutoModel.from_config(AutoConfig.for_model(kind, **sizes)).save_pretrained(folder / "body")
+            tokenizer.save_pretrained(folder / "body")
+            modules = [Transformer(str(folder / "body"), max_seq_length=32), Pooling(32, pooling)]
+    model = SentenceTransformer(modules=modules, device="cpu", **options)
+    model.save(str(folder), create_model_card=False)
+    return model
+
+
+@pytest.fixture
+def folder(tmp_path):
+    save_tiny_model(tmp_path / "model")
+    return tmp_path / "model"
+
+
+@pytest.mark.parametrize(
+    ("options", "precision"),
+    [
+        ({}, "int8"),
+        ({"prompts": {"topic": "topic "}, "default_prompt_name": "topic"}, "int8"),
+        ({"pooling": "cls"}, "float32"),
+        ({"kind": "bert", "prompts": {"topic": "topic "}, "default_prompt_name": "topic"}, "float32"),
+        ({"kind": "static"}, "float32"),
+    ],
+)
+def test_a_local_folder_runs_on_the_engine_that_fits_it(load, tmp_path, options, precision):
+    model = save_tiny_model(tmp_path / "model", **options)
+    encoder = load(tmp_path / "model")
+    assert encoder.identity.precision == precision
+    expected = model.encode(TEXTS, normalize_embeddings=True)
+    tolerance = 0.01 if precision == "int8" else 1e-5
+    np.testing.assert_allclose(embed(TEXTS, encoder).first_window, expected, atol=tolerance)
+
+
+def test_the_digest_follows_the_weights_and_not_the_readme_or_the_path(load, folder, tmp_path):
+    original = load(folder).identity.digest
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    (copy / "README.md").write_text("Another description.")
+    assert load(copy).identity.digest == original
+
+    save_tiny_model(folder, seed=1)
+    assert load(folder).identity.digest != original
+
+
+def test_sentence_transformers_takes_over_when_the_probes_disagree(load, folder, tmp_path):
+    fast = load(folder)
+    [path] = tmp_path.glob("cache/models/*/probes.json")
+    probes = json.loads(path.read_text())
+    probes["expected"][0].reverse()
+    path.write_text(json.dumps(probes))
+    assert load(folder).identity.precision == "float32"
+    assert load(folder).identity.digest == fast.identity.digest
+
+
+def test_two_conversions_at_once_give_one_model(folder, tmp_path, monkeypatch):
+    from likewise.embedding import stock
+
+    # Threads stand in for processes, but transformers can load only one model at a time in a process.
+    models = [stock.StockEncoder(str(folder)) for _ in range(2)]
+    monkeypatch.setattr(stock, "StockEncoder", lambda name: models.pop())
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(loading._convert, [str(folder)] * 2, [tmp_path / "cache" / "converted"] * 2))
+    assert [path.name for path in (tmp_path / "cache").iterdir() if path.is_dir()] == ["converted"]
+    assert (tmp_path / "cache" / "converted" / "probes.json").is_file()
+
+
+def test_a_damaged_conversion_says_what_to_delete(load, folder, tmp_path):
+    load(folder)
+    [graph] = tmp_path.glob("cache/models/*/model.onnx")
+    graph.write_bytes(b"cut short")
+    with pytest.raises(ModelError, match=f"{graph.parent.name}.*delete"):
+        load(folder)
+
+
+def test_a_cache_folder_that_cannot_be_made_is_named(load, folder, tmp_path):
+    (tmp_path / "cache").touch()
+    with pytest.raises(ModelError, match="LIKEWISE_CACHE_DIR"):
+        load(folder)
+
+
+@pytest.mark.parametrize("missing", [".", "model.safetensors"])
+def test_a_missing_model_is_one_sentence(load, folder, missing):
+    shutil.move(folder / missing, folder.parent / "elsewhere")
+    with pytest.raises(ModelError, match="LIKEWISE_MODEL") as caught:
+        load(folder)
+    assert str(folder) in str(caught.value)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_warm_start_needs_neither_torch_nor_the_hub(encoder, tmp_path):
+    if encoder.identity.precision != "int8":
+        pytest.skip("this machine does not use the int8 engine")
+    script = """
+import os, sys
+from likewise.embedding import embed, load_encoder
+from likewise.settings import load_settings
+assert not {"torch", "onnxruntime", "tokenizers"} & set(sys.modules)
+print(embed(["hello"], load_encoder(load_settings())).whole.shape)
+assert not {"torch", "onnx", "huggingface_hub"} & set(sys.modules)
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+"""
+    environment = os.environ | {"HF_HOME": str(tmp_path), "CUDA_VISIBLE_DEVICES": "", "ORT_DISABLE_TELEMETRY": "0"}
+    run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == ("(1, 512)\n", "")
