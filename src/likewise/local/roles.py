@@ -16,6 +16,7 @@ from likewise.settings import Settings
 
 # The API of a service that was killed takes up to a second to let its port go.
 PORT_SECONDS = 2
+SERVERS = ("postgres", "redis")
 SERVERS_SECONDS = 10
 
 
@@ -57,15 +58,15 @@ class Api(Role):
                 except httpx.TransportError:
                     return {}
 
-            def servers_away() -> list[str]:
+            def trouble() -> str:
                 state = readiness()
-                return [server for server in ("postgres", "redis") if state.get(server) != "up"]
+                return ", ".join(f"{name}: {state.get(name)}" for name in SERVERS if state.get(name) != "up")
 
             self.wait_until(lambda: bool(readiness()))
-            if not eventually(lambda: not servers_away(), SERVERS_SECONDS):
+            if not eventually(lambda: not trouble(), SERVERS_SECONDS):
                 raise ServiceError(
-                    f"The API cannot reach {' or '.join(servers_away())}; check LIKEWISE_DATABASE_URL and "
-                    f"LIKEWISE_BROKER_URL, or unset them to use private servers (see {self.log})."
+                    f"The API is not ready ({trouble()}); check LIKEWISE_DATABASE_URL and LIKEWISE_BROKER_URL, "
+                    "or unset them to use private servers."
                 )
             for worker in workers:
                 worker.wait_until(

@@ -1,0 +1,59 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from likewise.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_every_setting_is_documented_with_its_default():
+    table = dict(re.findall(r"^\| `LIKEWISE_(\w+)` \| (\S+)", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE))
+    assert set(table) == {name.upper() for name in Settings.model_fields}
+    for name, field in Settings.model_fields.items():
+        if isinstance(field.default, int | float):
+            assert table[name.upper()] == str(field.default)
+
+
+def test_compose_publishes_only_the_api_and_checks_every_lasting_service():
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    assert [name for name, service in services.items() if "ports" in service] == ["api"]
+    assert [name for name, service in services.items() if "healthcheck" not in service] == ["migrate"]
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """The installer, beside an environment whose pip only notes what it was asked."""
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    for name in ("pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    for name in ("python", "pip"):
+        program = tmp_path / ".venv/bin" / name
+        program.write_text(f'#!/bin/sh\ncase $1 in -c) exec "{sys.executable}" "$@";; -m) echo "$@" >>asked;; esac\n')
+        program.chmod(0o755)
+    return tmp_path
+
+
+def test_the_installer_works_only_when_the_pins_or_the_extras_change(clone):
+    def installs_after(*extra):
+        subprocess.run([clone / "scripts/install", *extra], check=True, capture_output=True)
+        return len((clone / "asked").read_text().splitlines())
+
+    assert [installs_after(), installs_after(), installs_after("dev"), installs_after()] == [1, 1, 2, 2]
+    (clone / "constraints.txt").write_text("numpy==2.2.0\n")
+    assert installs_after() == 3
+
+
+def test_the_installer_refuses_an_old_python_in_a_sentence(clone):
+    shutil.rmtree(clone / ".venv")
+    env = os.environ | {"PYTHON": shutil.which("false")}
+    refusal = subprocess.run([clone / "scripts/demo"], env=env, capture_output=True, text=True, check=False)
+    assert refusal.returncode == 2
+    assert re.fullmatch(r"Likewise needs Python 3\.11 or newer.*\.\n", refusal.stderr)
