@@ -1,0 +1,17 @@
+FROM python:3.11-slim AS build
+RUN python -m venv /opt/likewise
+WORKDIR /source
+COPY . .
+# Name PyTorch's index of CPU builds here for an image that is several gigabytes smaller.
+ARG PIP_EXTRA_INDEX_URL
+RUN --mount=type=cache,target=/root/.cache/pip /opt/likewise/bin/pip install --constraint constraints.txt .
+
+FROM python:3.11-slim
+# The folder is made here so that a volume mounted on it starts out with this owner.
+RUN useradd --create-home --uid 10001 likewise && install -d -o likewise -g likewise /cache
+COPY --from=build /opt/likewise /opt/likewise
+ENV PATH=/opt/likewise/bin:$PATH LIKEWISE_CACHE_DIR=/cache/likewise HF_HOME=/cache/huggingface
+USER 10001
+WORKDIR /home/likewise
+EXPOSE 8000
+CMD ["likewise", "api", "--host", "0.0.0.0", "--port", "8000"]
