@@ -3,18 +3,15 @@
 import signal
 from functools import cache
 
-import structlog
-from celery import Celery, signals
+from celery import Celery, Task, signals
 
 from likewise.backend import Backend
 from likewise.broker import WAKE_TASK
-from likewise.errors import ModelError
 from likewise.logs import configure_logging
 from likewise.settings import load_settings
 from likewise_worker.lease import shutting_down
 from likewise_worker.sweeper import HAND_BACK_SIGNAL, Sweeper
 
-log = structlog.get_logger(__name__)
 settings = load_settings()
 
 app = Celery("likewise", broker=settings.broker_url, include=[__name__])
@@ -46,21 +43,18 @@ def backend() -> Backend:
 
 def prepare_child(**_: object) -> None:
     # Imported here, so that the parent stays small and starts at once.
-    from likewise.evaluation import kept_encoder
+    from likewise_worker.attempt import load_model
 
     signal.signal(HAND_BACK_SIGNAL, lambda *_: shutting_down.set())
-    try:
-        kept_encoder(settings)
-    except ModelError as error:
-        log.error("model_not_loaded", reason=str(error))
+    load_model(settings)
 
 
-def wake() -> None:
+def wake(task: Task) -> None:
     from likewise_worker.attempt import run_next_job
 
-    run_next_job(backend())
+    run_next_job(backend(), task.request.hostname)
 
 
-app.task(name=WAKE_TASK)(wake)
+app.task(name=WAKE_TASK, bind=True)(wake)
 signals.worker_process_init.connect(prepare_child)
 signals.setup_logging.connect(lambda **_: configure_logging(), weak=False)

@@ -8,18 +8,34 @@ from sqlalchemy.orm import Session
 
 from likewise.backend import Backend
 from likewise.errors import InputError, ModelError
+from likewise.evaluation import kept_encoder
+from likewise.settings import Settings
 from likewise.store import jobs
 from likewise.store.database import OUTAGES
+from likewise.store.workers import check_in, count_workers
 from likewise_worker.lease import Lease, ShutdownError, shutting_down
 from likewise_worker.scoring import embed_shard, score_evaluation
 
 log = structlog.get_logger(__name__)
 
 
-def run_next_job(backend: Backend) -> None:
+def load_model(settings: Settings) -> bool:
+    try:
+        kept_encoder(settings)
+    except ModelError as error:
+        log.error("model_not_loaded", reason=str(error))
+        return False
+    return True
+
+
+def run_next_job(backend: Backend, worker_name: str) -> None:
+    has_model = load_model(backend.settings)
     try:
         with backend.database.transaction() as session:
-            claim = None if shutting_down.is_set() else jobs.claim(session, backend.lease)
+            check_in(session, worker_name, has_model=has_model)
+            # Without the model a worker can only fail jobs, which is right only if no other could run them.
+            should_claim = has_model or not count_workers(session, has_model=True)
+            claim = jobs.claim(session, backend.lease) if should_claim and not shutting_down.is_set() else None
         if claim is not None:
             _attempt(backend, claim)
             with backend.database.transaction() as session:

@@ -18,7 +18,7 @@ from likewise.store.database import OUTAGES, Caller
 from likewise.store.datasets import delete_unused
 from likewise.store.teams import all_teams
 from likewise.store.vectors import evict_vectors
-from likewise.store.workers import check_in
+from likewise.store.workers import check_in, forget_dead_workers
 from likewise_worker.deliveries import deliver_webhooks
 
 HAND_BACK_SIGNAL = signal.SIGUSR2
@@ -78,6 +78,7 @@ def sweep(backend: Backend, worker_name: str, *, is_idle: bool) -> None:
 
 def tidy(backend: Backend) -> None:
     with backend.database.transaction() as session:
+        forget_dead_workers(session)
         teams = all_teams(session)
     for team in teams:
         with backend.database.transaction_for(Caller(team.id, "retention")) as session:

@@ -46,7 +46,7 @@ def _conditions(session: TeamSession, query: HistoryFilter) -> Iterator[ColumnEl
     for key, _, value in (pair.partition("=") for pair in query.tag):
         yield Evaluation.tags.contains({key: value})
     for key, _, value in (pair.partition("=") for pair in query.parameter):
-        yield or_(*(Evaluation.parameters.contains({key: form}) for form in {value, parse_parameter(value)}))
+        yield or_(*(Evaluation.parameters.contains({key: form}) for form in (value, parse_parameter(value))))
     if query.min_score is not None or query.max_score is not None:
         yield SORT_KEYS["score"].between(query.min_score or 0, 100 if query.max_score is None else query.max_score)
     if query.since:

@@ -281,6 +281,7 @@ class Worker(Base):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     seen_at: Mapped[Now]
+    has_model: Mapped[bool] = mapped_column(default=False)
 
 
 class Counter(Base):

@@ -1,0 +1,196 @@
+import json
+
+import pandas as pd
+import pytest
+from sqlalchemy import func, select
+
+import likewise
+from likewise.errors import ConflictError, EvaluationError, LimitError, NotFoundError, QuotaError
+from likewise.store.models import Chunk, Vector
+from tests.service.conftest import LIMITS, REFERENCE, SYNTHETIC
+from tests.texts import EXAMPLES, example_texts, made_up
+
+
+def inline(**changes):
+    return {"project": "p", "run": "r", "reference": {"texts": REFERENCE}, "synthetic": {"texts": SYNTHETIC}} | changes
+
+
+def post(team, body, **headers):
+    headers = {"Content-Type": "application/json"} | headers
+    return team.http.post("/v1/evaluations", content=json.dumps(body), headers=headers)
+
+
+def test_the_service_gives_the_librarys_result_and_keeps_text_out_of_it(team):
+    files = (EXAMPLES / "reference.csv", EXAMPLES / "run-2.csv")
+    options = {"label_column": "label", "sample_size": 40, "seed": 7}
+    evaluation = team.score(*files, **options)
+    assert evaluation.result.model_dump() == likewise.evaluate(*files, **options).model_dump()
+    assert (evaluation.progress, evaluation.summary.verdict) == (1, "fail")
+    assert evaluation.summary.statistics == evaluation.result.statistics
+
+    copied = max(set(example_texts("reference")) & set(example_texts("run-2")), key=len)
+    phrase = max(copied.replace("'", ",").split(","), key=len)[:30]
+    logs = team.cluster.log("api") + team.cluster.log("worker")
+    assert phrase not in team.client.report(evaluation) + evaluation.model_dump_json() + logs
+    assert phrase in team.client.report(evaluation, include_text=True)
+    assert team.http.headers["Authorization"].split()[1] not in logs
+    assert {"request_id", "job_id"} <= {
+        key for line in logs.splitlines() if str(evaluation.id) in line for key in json.loads(line)
+    }
+
+
+def test_inline_texts_may_hold_anything_that_json_can(team):
+    odd = ["pin\0code", "half \ud83d pair", 42, True, None, float("nan"), "", " "]
+    accepted = post(team, inline(synthetic={"texts": SYNTHETIC + odd}), **{"Idempotency-Key": "k"})
+    assert accepted.status_code == 202
+    statistics = team.http.get(accepted.headers["Location"], params={"wait": 120}).json()["result"]["statistics"]
+    assert (statistics["synthetic"]["row_count"], statistics["synthetic"]["missing_values"]) == (38, 4)
+
+
+def test_frames_keep_their_row_numbers_and_send_only_what_is_scored(team):
+    real = pd.DataFrame({"a": REFERENCE, "b": made_up(30, 5), "secret": "x"})
+    generated = pd.DataFrame({"a": [None, None, *REFERENCE[:28]], "b": made_up(30, 6)})
+    result = team.score(real, generated, column=["a", "b"], holdout=generated.assign(a=made_up(30, 7))).result
+    assert result.findings[0].rows == list(range(3, 31))
+    assert (len(result.columns), result.statistics.reference.column_count, result.method.holdout.sample_size) == (
+        2,
+        2,
+        60,
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (b"", {}, "empty"),
+        (b'{"text": "one"}\n', {}, "10"),
+        (b'{"text": "one"}\n{"text": \n{"text": "two"}\n', {}, "line 2"),
+        (b'{"text": "one"}\n' * 20, {"synthetic_column": "bo\0dy"}, "column"),
+    ],
+)
+def test_bad_input_fails_with_a_sentence_and_the_worker_carries_on(team, tmp_path, content, options, cause):
+    (tmp_path / "bad.jsonl").write_bytes(content)
+    evaluation = team.submit(synthetic=tmp_path / "bad.jsonl", **options)
+    with pytest.raises(EvaluationError, match=r"bad\.jsonl") as failure:
+        team.client.wait(evaluation)
+    assert cause in str(failure.value).lower()
+    assert team.client.get(evaluation).status == "failed"
+    assert team.score().status == "succeeded"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"run": "a\0b"},
+        {"run": "\ud800"},
+        {"tags": {"k": "a\0b"}},
+        {"tags": {"\ud800": "v"}},
+        {"parameters": {"t": float("inf")}},
+        {"options": {"sample_sise": 100}},
+        {"options": {"label_column": "\ud800"}},
+        {"synthetic": {}},
+        {"synthetic": {"texts": [["nested"]]}},
+        {"webhook": "http://127.0.0.1:1/"},
+    ],
+)
+def test_a_bad_request_gets_problem_details(idle_team, change):
+    refusal = post(idle_team, inline(**change))
+    assert (refusal.status_code, refusal.headers["Content-Type"]) == (422, "application/problem+json")
+    assert next(iter(change)) in refusal.json()["detail"]
+    assert idle_team.client.history() == []
+
+
+def test_an_idempotency_key_names_one_evaluation(idle_team):
+    first, again = (post(idle_team, inline(), **{"Idempotency-Key": "k"}).json() for _ in range(2))
+    assert first["id"] == again["id"]
+    assert post(idle_team, inline(run="other"), **{"Idempotency-Key": "k"}).status_code == 409
+    assert len(idle_team.client.history()) == 1
+
+
+def test_a_cancelled_evaluation_is_never_run_and_an_ended_one_stays(idle_team, work):
+    cancelled, kept = idle_team.submit(), idle_team.submit()
+    with pytest.raises(ConflictError, match="queued"):
+        idle_team.client.report(cancelled)
+    idle_team.client.cancel(cancelled)
+    work()
+    assert [idle_team.client.get(each).status for each in (cancelled, kept)] == ["cancelled", "succeeded"]
+    with pytest.raises(ConflictError, match="already succeeded"):
+        idle_team.client.cancel(kept)
+
+
+def test_the_same_bytes_are_stored_once_for_a_team_and_never_across_teams(idle_team, new_team):
+    content = b"x" * 5_000_000
+    ids = [
+        each.http.post("/v1/datasets", files={"file": ("big.txt", content)}).json()["id"]
+        for each in (idle_team, idle_team, new_team(idle_team.cluster))
+    ]
+    assert ids[0] == ids[1] != ids[2]
+    with idle_team.cluster.database.transaction() as session:
+        assert (
+            b"".join(session.scalars(select(Chunk.content).filter_by(dataset_id=ids[0]).order_by(Chunk.position)))
+            == content
+        )
+
+
+def test_embeddings_are_cached_for_each_team_and_go_with_their_dataset(team, new_team):
+    def vectors(dataset):
+        with team.cluster.database.transaction() as session:
+            return session.scalar(select(func.count()).select_from(Vector).filter_by(dataset_id=dataset))
+
+    reference = team.client.upload(REFERENCE, name="tickets")
+    evaluation = team.score(team.client.dataset("tickets"), REFERENCE[:20] + SYNTHETIC[:5])
+    elsewhere = new_team(team.cluster).score()
+    assert [vectors(side.dataset) for side in (evaluation.reference, evaluation.synthetic, elsewhere.reference)] == [
+        30,
+        5,
+        30,
+    ]
+    assert team.client.evidence(evaluation)
+
+    team.client.delete_dataset(reference)
+    assert (vectors(reference.id), vectors(elsewhere.reference.dataset)) == (0, 30)
+    assert team.client.get(evaluation).result == evaluation.result
+    assert "<svg" in team.client.report(evaluation)
+    with pytest.raises(NotFoundError, match="text was deleted"):
+        team.client.evidence(evaluation)
+    assert [event.action for event in team.client.audit()] == ["dataset.delete", "text.view", "token.create"]
+
+
+def test_a_dataset_that_a_job_needs_cannot_be_deleted(idle_team):
+    with pytest.raises(ConflictError, match="still needs"):
+        idle_team.client.delete_dataset(idle_team.submit().reference.dataset)
+
+
+def test_limits_and_quotas_refuse_one_team_alone(idle_team, new_team, tmp_path):
+    def upload(size, letter):
+        (tmp_path / "rows.txt").write_bytes(letter * size)
+        return idle_team.client.upload(tmp_path / "rows.txt")
+
+    for excess in (1, 1_000_000):
+        with pytest.raises(LimitError, match="over the limit"):
+            upload(LIMITS["max_file_bytes"] + excess, b"a")
+    upload(LIMITS["max_file_bytes"], b"a")
+    with pytest.raises(QuotaError, match="storage"):
+        upload(LIMITS["max_file_bytes"], b"b")
+    unannounced = (b" " * 10_000 for _ in range(11))
+    assert idle_team.http.post("/v1/evaluations", content=unannounced).status_code == 413
+
+    for _ in range(LIMITS["max_waiting_jobs"]):
+        idle_team.submit()
+    with pytest.raises(QuotaError, match="waiting"):
+        idle_team.submit()
+    assert new_team(idle_team.cluster).submit().status == "queued"
+
+
+def test_metrics_count_work_and_name_no_team(team):
+    team.score(project="confidential-project")
+    metrics = team.http.get("/metrics").text
+    for name in (
+        'evaluations_total{status="succeeded"}',
+        'stage_seconds_total{stage="embedding"}',
+        "queue_age_seconds",
+    ):
+        assert f"likewise_{name} " in metrics
+    assert team.name not in metrics
+    assert "confidential" not in metrics
+    assert team.http.get("/readyz").json() == {"postgres": "up", "redis": "up", "workers": 1}
