@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import likewise
+from benchmarks.made_up import made_up
 from tests.public_data import DATA_DIR, needs_public_data
-from tests.texts import EXAMPLES, example_rows, example_texts, made_up
+from tests.texts import EXAMPLES, example_rows, example_texts
 
 
 @pytest.fixture(scope="module")

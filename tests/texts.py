@@ -1,7 +1,6 @@
-"""Text for tests: the bundled example, and short made-up rows that are quick to embed."""
+"""The bundled example's rows."""
 
 import csv
-import random
 from pathlib import Path
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -14,11 +13,3 @@ def example_rows(name):
 
 def example_texts(name):
     return [row["text"] for row in example_rows(name)]
-
-
-WORDS = sorted({word for text in example_texts("reference") for word in text.split() if word.isalpha()})
-
-
-def made_up(count, seed, words=6):
-    rng = random.Random(seed)
-    return [" ".join(rng.sample(WORDS, rng.randint(words - 2, words + 2))) + "." for _ in range(count)]

@@ -11,6 +11,7 @@ from likewise.settings import Settings
 from likewise_api.problems import PROBLEM_RESPONSES, handle_errors
 from likewise_api.request_log import RequestLog
 from likewise_api.routes import datasets, evaluations, operation, projects, team
+from likewise_api.web import pages
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -36,5 +37,6 @@ def create_app(settings: Settings) -> FastAPI:
     handle_errors(app)
     for module in (datasets, evaluations, projects, team, operation):
         app.include_router(module.router)
-    app.include_router(operation.health_router)
+    for router in (operation.health_router, *pages.ROUTERS):
+        app.include_router(router)
     return app

@@ -1,4 +1,4 @@
-"""Errors as RFC 9457 problem details."""
+"""Errors as RFC 9457 problem details, or as pages for a browser."""
 
 from http import HTTPStatus
 from typing import Any
@@ -13,6 +13,7 @@ from likewise.record import Record
 from likewise.statuses import status_of
 from likewise.store.database import OUTAGES
 from likewise.submission import UNPRINTABLE
+from likewise_api.web.errors import error_page, is_page
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
@@ -39,6 +40,8 @@ def handle_errors(app: FastAPI) -> None:
 
 async def answer_error(request: Request, error: Exception) -> Response:
     status, detail = _explain(error)
+    if is_page(request):
+        return error_page(request, status, detail)
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=UNPRINTABLE.sub("\ufffd", detail))
     headers = error.headers if isinstance(error, HTTPException) else HEADERS.get(status)
     return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from likewise.analysis import Analysis
 from likewise.embedding import load_encoder
-from likewise.inputs import Part, Selection, read_pairings
-from likewise.options import DEFAULT_SAMPLE_SIZE, Columns, Options, SampleSize, column_list
+from likewise.inputs import read_pairings, select_parts
+from likewise.options import DEFAULT_SAMPLE_SIZE, Columns, Options, SampleSize
 from likewise.pipeline import analyse
 from likewise.progress import OnStage, ignore_progress
 from likewise.readers import Source
@@ -35,12 +35,7 @@ def evaluate(
     """
     settings = load_settings()
     options = Options.checked(sample_size=sample_size, seed=seed, label_column=label_column, role=role)
-    selections: dict[Part, Selection] = {
-        "reference": Selection(reference, column_list(column)),
-        "synthetic": Selection(synthetic, column_list(synthetic_column or column)),
-    }
-    if holdout is not None:
-        selections["holdout"] = Selection(holdout, column_list(column))
+    selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
     on_stage("reading", 0)
     pairings = read_pairings(selections, options, settings)
     analysis = analyse(pairings, options, kept_encoder(settings), on_stage=on_stage)

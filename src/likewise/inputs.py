@@ -6,7 +6,7 @@ from typing import Literal
 
 from likewise.dataset import Dataset
 from likewise.errors import InputError
-from likewise.options import Options
+from likewise.options import Columns, Options, column_list
 from likewise.readers import Source, read_datasets
 from likewise.settings import Settings
 
@@ -19,6 +19,18 @@ Pairing = Mapping[Part, Dataset]
 class Selection:
     source: Source
     columns: Sequence[str]
+
+
+def select_parts(
+    reference: Source, synthetic: Source, holdout: Source | None, column: Columns, synthetic_column: Columns
+) -> dict[Part, Selection]:
+    selections: dict[Part, Selection] = {
+        "reference": Selection(reference, column_list(column)),
+        "synthetic": Selection(synthetic, column_list(synthetic_column or column)),
+    }
+    if holdout is not None:
+        selections["holdout"] = Selection(holdout, column_list(column))
+    return selections
 
 
 def read_pairings(selections: Mapping[Part, Selection], options: Options, settings: Settings) -> list[Pairing]:

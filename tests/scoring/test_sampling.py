@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.embedding_cache import cached_embed
+from benchmarks.made_up import made_up
 from likewise.comparison import judge
 from likewise.corpus import build_corpus, hash_texts
 from likewise.dataset import Dataset
@@ -11,7 +12,6 @@ from likewise.scoring.headline import estimate, interval_around, point_scores
 from likewise.scoring.sample import Sample, draw, draw_rows, structure_of
 from likewise.scoring.structure import corrected_distance, structure_score
 from tests.public_data import needs_public_data, read_texts
-from tests.texts import made_up
 
 
 def corpus_of(texts):

@@ -7,12 +7,12 @@ import pytest
 from sqlalchemy import delete
 
 from benchmarks.cluster import Cluster, running_cluster
+from benchmarks.made_up import made_up
 from likewise.backend import Backend
 from likewise.client import Client
 from likewise.settings import Settings
 from likewise.store.models import Job
 from likewise_worker.attempt import run_next_job
-from tests.texts import made_up
 
 LIMITS = {
     "max_file_bytes": 6_000_000,

@@ -5,10 +5,11 @@ import pytest
 from sqlalchemy import func, select
 
 import likewise
+from benchmarks.made_up import made_up
 from likewise.errors import ConflictError, EvaluationError, LimitError, NotFoundError, QuotaError
 from likewise.store.models import Chunk, Vector
 from tests.service.conftest import LIMITS, REFERENCE, SYNTHETIC
-from tests.texts import EXAMPLES, example_texts, made_up
+from tests.texts import EXAMPLES, example_texts
 
 
 def inline(**changes):

@@ -9,6 +9,7 @@ from typing import get_args
 import pytest
 from markdown_it import MarkdownIt
 
+from benchmarks.made_up import made_up
 from likewise.comparison import compare
 from likewise.errors import ConflictError, InputError
 from likewise.store.database import Caller
@@ -16,7 +17,6 @@ from likewise.store.outcomes import load_run
 from likewise.store.teams import find_team
 from likewise.submission import SortKey
 from tests.service.conftest import REFERENCE
-from tests.texts import made_up
 
 HOSTILE = "=1+1 <b>`@all` [x](http://example.com)"
 

@@ -11,13 +11,13 @@ import pytest
 from sqlalchemy import func, select, update
 
 import likewise
+from benchmarks.made_up import made_up
 from likewise.store import jobs
 from likewise.store.models import Dataset, Delivery, Evaluation, Job, Vector
 from likewise.store.workers import check_in
 from likewise_worker.attempt import run_next_job
 from likewise_worker.deliveries import deliver_webhooks
 from likewise_worker.sweeper import sweep, tidy
-from tests.texts import made_up
 
 LEASE = timedelta(seconds=60)
 

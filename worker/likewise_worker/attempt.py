@@ -1,5 +1,6 @@
 """One try at one job, and what each kind of failure leads to."""
 
+import os
 from functools import partial
 
 import structlog
@@ -48,7 +49,7 @@ def run_next_job(backend: Backend, worker_name: str) -> None:
 def _attempt(backend: Backend, claim: jobs.Claim) -> None:
     ids = {"evaluation_id": str(claim.evaluation_id), "job_id": str(claim.job_id), "attempt": claim.attempt}
     with structlog.contextvars.bound_contextvars(**ids), Lease(backend, claim) as lease:
-        log.info("job_started", shard=claim.shard is not None)
+        log.info("job_started", shard=claim.shard is not None, pid=os.getpid())
         try:
             log.info("job_ended", outcome=_work(lease))
         except jobs.ClaimLostError:

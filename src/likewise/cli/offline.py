@@ -1,8 +1,9 @@
 """Commands that need no service."""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Typer
+from typer import Option, Typer
 
 from likewise.cli import parameters as p
 from likewise.cli.output import print_json, progress_bar, save
@@ -46,3 +47,25 @@ def score(
     (print_json if json else show_result)(result)
     if report:
         save(report, result.to_html(), "report")
+
+
+@app.command()
+def clean(
+    reference: p.Reference,
+    synthetic: p.Synthetic,
+    output: Annotated[Path, Option(metavar="FILE", help="Where to write the rows that are kept.")],
+    column: p.Column = None,
+    synthetic_column: p.SyntheticColumn = None,
+    holdout: p.Holdout = None,
+    role: p.ChatRole = None,
+    json: p.Json = False,
+) -> None:
+    """Drop the synthetic rows that leak, repeat, loop or are empty."""
+    from likewise import cleaning
+    from likewise.cli.views import show_cleaned
+
+    p.check_output(output, reference, synthetic, holdout)
+    cleaned = cleaning.clean(
+        reference, synthetic, output, column=column, synthetic_column=synthetic_column, holdout=holdout, role=role
+    )
+    print_json(cleaned) if json else show_cleaned(cleaned, output)

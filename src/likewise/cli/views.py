@@ -1,6 +1,8 @@
 """How results look on a terminal."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.padding import Padding
 from rich.text import Text
@@ -10,6 +12,9 @@ from likewise.diagnosis import Evidence, Finding, Verdict
 from likewise.gate import describe_gap
 from likewise.resources import Comparison, Evaluation, Gate, Leaderboard
 from likewise.result import Result, format_score
+
+if TYPE_CHECKING:
+    from likewise.cleaning import Cleaned
 
 VERDICT_STYLES = {"pass": "bold green", "review": "bold yellow", "fail": "bold red"}
 OUTCOME_STYLES = {"better": "bold green", "worse": "bold red"}
@@ -113,10 +118,21 @@ def show_gate(gate: Gate) -> None:
     show(*(f"- {reason}" for reason in gate.reasons))
 
 
+def show_cleaned(cleaned: "Cleaned", output: Path) -> None:
+    show(f"Kept {cleaned.rows_kept:,} of {cleaned.rows_read:,} rows in {output}")
+    if cleaned.dropped:
+        dropped = ((reason, f"{len(rows):,}", _list_rows(rows)) for reason, rows in cleaned.dropped.items())
+        show(table(["Dropped", ">Count", "Rows"], dropped))
+
+
+def _list_rows(rows: Sequence[int]) -> str:
+    more = len(rows) - LISTED_ROWS
+    return ", ".join(map(str, rows[:LISTED_ROWS])) + (f" and {more:,} more" if more > 0 else "")
+
+
 def _show_findings(findings: Iterable[Finding], evidence: Sequence[Evidence]) -> None:
     for finding in findings:
-        more = len(finding.rows) - LISTED_ROWS
-        rows = ", ".join(map(str, finding.rows[:LISTED_ROWS])) + (f" and {more:,} more" if more > 0 else "")
+        rows = _list_rows(finding.rows)
         lines = [styled(finding.message), styled(finding.advice)]
         lines += [styled(f"{finding.side.capitalize()} rows {rows}", "dim")] if rows else []
         lines += [

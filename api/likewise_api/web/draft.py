@@ -1,0 +1,157 @@
+"""The submit form while it is being filled in. Files are stored as they arrive, so a mistake costs no second upload."""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self, get_args
+from urllib.parse import unquote
+
+from starlette.datastructures import FormData, UploadFile
+
+from likewise.errors import InputError
+from likewise.inputs import Part
+from likewise.options import Options
+from likewise.readers import File, Preview, preview
+from likewise.resources import DatasetInfo, Evaluation
+from likewise.store import datasets
+from likewise.submission import SideRequest, Submission, parse_parameter
+from likewise_api.access import Access
+
+PARTS: tuple[Part, ...] = get_args(Part)
+FIELDS = ("project", "run", "model", "tags", "parameters", "sample_size", "seed", "role")
+
+
+@dataclass
+class Side:
+    source: UploadFile | str = ""
+    """A new file, or a stored dataset's id."""
+    picked: list[str] = field(default_factory=list)
+    dataset: DatasetInfo | None = None
+    columns: list[str] = field(default_factory=list)
+    mistake: str | None = None
+
+    def load(self, access: Access) -> None:
+        try:
+            if isinstance(self.source, UploadFile):
+                self._take(*_store(access, self.source))
+            elif self.source:
+                self._take(*_fetch(access, self.source))
+        except InputError as error:
+            self.mistake = str(error)
+
+    def _take(self, dataset: DatasetInfo, found: Preview) -> None:
+        self.dataset, self.columns = dataset, list(filter(None, found.columns))
+        obvious = [found.text_column] if found.text_column else []
+        self.picked = [name for name in self.columns if name in self.picked] or obvious
+
+
+@dataclass
+class Draft:
+    typed: Mapping[str, str] = field(default_factory=dict)
+    sides: dict[Part, Side] = field(default_factory=lambda: {part: Side() for part in PARTS})
+    label_column: str | None = None
+
+    @classmethod
+    def from_form(cls, form: FormData) -> Self:
+        """Column names travel percent-encoded, since browsers rewrite line ends in a field's value."""
+        draft = cls({name: str(form.get(name, "")).strip() for name in FIELDS})
+        draft.label_column = unquote(str(form.get("label_column", ""))) or None
+        for part, side in draft.sides.items():
+            upload = form.get(f"{part}_file")
+            side.source = upload if isinstance(upload, UploadFile) and upload.filename else str(form.get(part, ""))
+            side.picked = [unquote(str(name)) for name in form.getlist(f"{part}_column")]
+        return draft
+
+    @classmethod
+    def following(cls, run: Evaluation) -> Self:
+        """For a project's next run: the same reference and options, so that the two can be compared."""
+        options = {name: str(value) for name, value in run.options if value is not None}
+        draft = cls(options | {"project": run.project}, label_column=run.options.label_column)
+        for part in PARTS:
+            if side := getattr(run, part):
+                draft.sides[part] = Side(str(side.dataset or ""), side.columns)
+        draft.sides["synthetic"].source = ""
+        return draft
+
+    @classmethod
+    def repeating(cls, run: Evaluation) -> Self:
+        draft = cls.following(run)
+        described = {"run": run.run, "model": run.model or "", "tags": _lines(run.tags)}
+        draft.typed = {**draft.typed, **described, "parameters": _lines(run.parameters)}
+        draft.sides["synthetic"].source = str(run.synthetic.dataset or "")
+        return draft
+
+    def load(self, access: Access) -> None:
+        for side in self.sides.values():
+            side.load(access)
+
+    def submission(self) -> Submission:
+        self._check_sides()
+        reference, synthetic = self.sides["reference"], self.sides["synthetic"]
+        assert synthetic.dataset
+        # Columns pair up by name where they can, and otherwise in the order of their files.
+        shared = [name for name in reference.picked if name in synthetic.picked]
+        sides = {
+            part: SideRequest.checked(dataset=str(side.dataset.id), column=_leading_with(shared, side.picked))
+            for part, side in self.sides.items()
+            if side.dataset
+        }
+        options = {name: self.typed[name] for name in Options.model_fields if self.typed.get(name)}
+        return Submission.checked(
+            **sides,
+            project=self.typed["project"],
+            run=self.typed["run"] or synthetic.dataset.name or synthetic.dataset.filename,
+            model=self.typed["model"] or None,
+            tags=_pairs(self.typed["tags"], "tag"),
+            parameters={
+                key: parse_parameter(text) for key, text in _pairs(self.typed["parameters"], "parameter").items()
+            },
+            options=Options.checked(**options, label_column=self.label_column),
+        )
+
+    def _check_sides(self) -> None:
+        count = len(self.sides["reference"].picked) or 1
+        for part, side in self.sides.items():
+            if side.dataset is None:
+                if part != "holdout" and not side.mistake:
+                    side.mistake = f"Add the {part} file, or choose a stored dataset."
+            elif side.columns and not side.picked:
+                side.mistake = "Tick the column that holds the text."
+            elif (len(side.picked) or 1) != count:
+                side.mistake = f"Columns are scored in pairs, so tick as many as in the reference ({count})."
+            elif part != "holdout" and self.label_column and self.label_column not in side.columns:
+                side.mistake = f"This file lacks the label column “{self.label_column}”; choose another, or none."
+        if faulty := [part for part, side in self.sides.items() if side.mistake]:
+            raise InputError(f"See the note under {' and '.join(part.capitalize() for part in faulty)}.")
+
+
+def _store(access: Access, upload: UploadFile) -> tuple[DatasetInfo, Preview]:
+    settings, filename = access.backend.settings, upload.filename or ""
+    found = preview(File(filename, upload.file), settings)
+    with access.transaction() as session:
+        return DatasetInfo.model_validate(datasets.save_dataset(session, filename, upload.file, settings)), found
+
+
+def _fetch(access: Access, dataset_id: str) -> tuple[DatasetInfo, Preview]:
+    wanted = SideRequest.checked(dataset=dataset_id).dataset or ""
+    with tempfile.TemporaryFile() as stream:
+        with access.transaction() as session:
+            dataset = DatasetInfo.model_validate(datasets.find_dataset(session, wanted))
+            datasets.copy_content(session, dataset.id, stream)
+        return dataset, preview(File(dataset.filename, stream), access.backend.settings)
+
+
+def _leading_with(first: list[str], names: list[str]) -> list[str]:
+    return [name for name in first if name in names] + [name for name in names if name not in first]
+
+
+def _pairs(text: str, noun: str) -> dict[str, str]:
+    lines = [line.partition("=") for line in text.split("\n") if line.strip()]
+    if not all(equals for _, equals, _ in lines):
+        raise InputError(f"Write each {noun} on a line of its own, as key=value.")
+    return {key.strip(): value.strip() for key, _, value in lines}
+
+
+def _lines(pairs: Mapping[str, object]) -> str:
+    return "\n".join(f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in pairs.items())

@@ -1,0 +1,66 @@
+from typing import Any
+from uuid import UUID
+
+from fastapi import Request, Response
+
+from likewise.errors import InputError
+from likewise.export import ExportFormat
+from likewise.store import history, overview, projects
+from likewise.store.workers import count_workers
+from likewise.submission import HistoryFilter, HistoryQuery, Name, Paging
+from likewise_api.access import Granted
+from likewise_api.routes.evaluations import ExportQuery, export_history
+from likewise_api.web.guard import page_router
+from likewise_api.web.rendering import render
+
+RUNS_PER_PAGE = 25
+
+router = page_router()
+
+
+@router.get("/")
+def show_projects(request: Request, access: Granted, cursor: str | None = None) -> Response:
+    with access.transaction() as session:
+        page = projects.list_projects(session, Paging.checked(cursor=cursor))
+        latest = overview.latest_scored_runs(session, [project.id for project in page.items])
+        unfinished, workers = overview.unfinished_runs(session), count_workers(session)
+    return render(request, "projects", page=page, latest=latest, unfinished=unfinished, workers=workers)
+
+
+@router.get("/projects/{project_id}")
+def show_project(
+    request: Request, access: Granted, project_id: UUID, cursor: str | None = None, series: Name | None = None
+) -> Response:
+    with access.transaction() as session:
+        project, filters = overview.get_project(session, project_id), _filters(request)
+        page, mistake = None, None
+        try:
+            query = HistoryQuery.checked(**filters, project=project.name, cursor=cursor, limit=RUNS_PER_PAGE)
+            page = history.list_evaluations(session, query)
+        except InputError as error:
+            mistake = str(error)
+        context = {
+            "trend": projects.load_trend(session, project),
+            "leaderboard": projects.load_leaderboard(session, project, series),
+            "unfinished": overview.unfinished_runs(session, project.id),
+            "workers": count_workers(session),
+        }
+    status = 422 if mistake else 200
+    return render(request, "project", status, project=project, filters=filters, page=page, mistake=mistake, **context)
+
+
+@router.get("/projects/{project_id}/export")
+def export_project(request: Request, access: Granted, project_id: UUID, format: ExportFormat = "csv") -> Response:
+    with access.transaction() as session:
+        name = overview.get_project(session, project_id).name
+    return export_history(access, ExportQuery.checked(**_filters(request), project=name, format=format))
+
+
+def _filters(request: Request) -> dict[str, Any]:
+    """A form sends its blank fields too, and they mean no filter."""
+    given = {name: list(filter(str.strip, request.query_params.getlist(name))) for name in HistoryFilter.model_fields}
+    return {
+        name: values if name in ("tag", "parameter") else values[-1]
+        for name, values in given.items()
+        if values and name != "project"
+    }

@@ -1,0 +1,118 @@
+import json
+import shlex
+import shutil
+import sys
+from uuid import UUID, uuid4
+
+import pytest
+
+from likewise.cli import main
+from tests.texts import EXAMPLES
+
+SMALL = "--sample-size 30"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line beside a copy of the examples, checks its exit status, and gives what it printed."""
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LIKEWISE_DATA_DIR", str(tmp_path / "data"))
+
+    def run_command(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["likewise", *shlex.split(line)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        printed = capsys.readouterr()
+        assert (ending.value.code or 0) == status, printed.err
+        return printed
+
+    return run_command
+
+
+@pytest.fixture
+def signed_in(run, cluster, monkeypatch):
+    team = uuid4().hex
+    monkeypatch.setenv("LIKEWISE_DATABASE_URL", cluster.servers.database_url)
+    run(f"admin team create {team}")
+    monkeypatch.setenv("LIKEWISE_URL", cluster.url)
+    monkeypatch.setenv("LIKEWISE_TOKEN", run(f"admin token create --team {team} --role admin").out.removesuffix("\n"))
+
+
+def test_score_prints_a_summary_or_one_json_document(run, tmp_path):
+    summary = run(f"score reference.csv run-2.csv {SMALL} --label-column label --report out.html").out
+    result = json.loads(run(f"score reference.csv run-2.csv {SMALL} --json").out)
+    assert summary.startswith("Verdict: fail")
+    assert f"{result['synthetic_data_quality_score']['score']:.1f}" in summary
+    assert "reference.csv, column text" in summary
+    assert set(result["semantic_similarity"]) == {"score", "grade", "interval", "raw_score"}
+    assert "<svg" in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
+def test_clean_says_what_it_dropped_and_its_output_does_not_leak(run):
+    assert "copied_rows" in run("clean reference.csv run-2.csv --output kept.csv").out
+    assert json.loads(run(f"score reference.csv kept.csv {SMALL} --json").out)["verdict"] != "fail"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("score reference.csv absent.csv", 2, "absent.csv"),
+        ("score reference.csv run-1.csv --column body", 2, "reference.csv"),
+        ("score reference.csv run-1.csv --sample-size few", 2, "or 'all'"),
+        ("score reference.csv run-1.csv --report ./run-1.csv", 2, "one of the inputs"),
+        ("score reference.csv run-1.csv --report nowhere/out.html", 2, "folder that exists"),
+        ("history", 3, "likewise serve"),
+        ("worker", 2, "LIKEWISE_DATABASE_URL"),
+    ],
+)
+def test_an_error_is_one_sentence(run, line, status, words):
+    printed = run(line, status)
+    assert printed.out == ""
+    assert words in printed.err.splitlines()[-1]
+    assert "Traceback" not in printed.err
+
+
+@pytest.mark.usefixtures("signed_in")
+def test_from_submission_to_gate(run, tmp_path):
+    run("dataset upload reference.csv --name tickets")
+    submit = f"submit @tickets --project p {SMALL}"
+    good = UUID(run(f"{submit} run-3.csv --run '[bold]new' --tag branch=main --parameter t=0.7").out.strip())
+    assert "[bold]new" in run(f"status {good} --wait").out
+    run(f"pin {good}")
+    gate = json.loads(run(f"{submit} run-1.csv --run old --gate --summary gate.md --json", 1).out)
+    bad = gate["evaluation"]["id"]
+    assert "worse than the baseline" in gate["reasons"][0]
+    assert gate["reasons"][0] in (tmp_path / "gate.md").read_text(encoding="utf-8")
+    assert "Gate passed" in run(f"gate {good} --min-score 50").out
+
+    assert "old against [bold]new: worse" in run(f"compare {good} {bad}").out
+    listed = run("history --project p --parameter t=0.7").out
+    assert (str(good) in listed, bad in listed) == (True, False)
+    for command in ("leaderboard", "trend"):
+        assert bad in run(f"{command} --project p").out
+    run("history --export all.csv")
+    assert len((tmp_path / "all.csv").read_text(encoding="utf-8").splitlines()) == 3
+    assert run(f"report {good}").out.lower().startswith("<!doctype html>")
+    assert "already succeeded" in run(f"cancel {good}", 2).err
+    run("dataset delete tickets")
+    run(f"delete {bad}")
+    assert "evaluation.delete" in run("team audit").out
+
+
+@pytest.mark.usefixtures("signed_in")
+def test_a_failed_job_exits_3_with_its_sentence(run):
+    printed = run("submit reference.csv run-1.csv --project p --run r --column body --wait --json", 3)
+    assert json.loads(printed.out)["error"] == printed.err.splitlines()[-1]
+    assert "absent.csv" in run("submit reference.csv absent.csv --project p --run r", 2).err
+    assert "is not an id" in run("status ../tokens", 2).err
+
+
+@pytest.mark.usefixtures("signed_in")
+def test_a_team_manages_its_tokens_and_retention(run):
+    secret = run("team token create ci --role viewer --expires-in-days 30").out.strip()
+    listed = run("team token list --json").out
+    assert secret not in listed
+    run(f"team token revoke {json.loads(listed)[0]['id']}")
+    assert json.loads(run("team token list --json").out)[0]["revoked_at"]
+    assert "90 days" in run("team retention 90").out
