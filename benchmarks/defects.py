@@ -94,8 +94,9 @@ def plant(kind: str, source: Source, rng: Random, rows: int = 1_000) -> Pair:
 
 
 def _drop_labels(source: Source, rng: Random, rows: int) -> Pair:
-    labels = sorted(set(source.labels) - {""})
-    dropped = rng.sample(labels, round(len(labels) / 4))
+    """A quarter of the labels, or more where only some rows have one, so that on average a quarter of the rows go."""
+    labels, labelled_share = sorted(set(source.labels) - {""}), 1 - source.labels.count("") / len(source.labels)
+    dropped = rng.sample(labels, round(len(labels) / 4 / labelled_share))
     order = rng.sample(range(len(source.texts)), len(source.texts))
     left = [source.texts[index] for index in order[rows:] if source.labels[index] not in dropped]
     return [source.texts[index] for index in order[:rows]], left[:rows]

@@ -8,16 +8,20 @@ import time
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from random import Random
 from typing import get_args
+
+import numpy as np
 
 from benchmarks.defects import clean_pair, load_source, plant
 from benchmarks.embedding_cache import cached_embed
 from benchmarks.public_data import DATA_DIR, read_texts
+from likewise.arrays import Floats
 from likewise.corpus import build_corpus
 from likewise.dataset import Dataset
 from likewise.diagnosis import PRIVACY_KINDS, Kind
-from likewise.findings import diagnose
+from likewise.findings import diagnose, language_shift
 from likewise.findings.comparison import Comparison, Rows
 from likewise.findings.verdict import run_checks
 from likewise.result import grade_of
@@ -27,13 +31,20 @@ from likewise.scoring.sample import Sample, draw
 CORPORA = ("banking77", "medical-abstracts", "hotel-reviews-de", "hotel-reviews-zh")
 HELD_OUT = ("math-questions", "hotel-reviews-es")
 SIZES = ((100, 100), (1_000, 1_000), (5_000, 5_000), (2_000, 200), (200, 2_000), (5_000, 1_000), (1_000, 5_000))
+EMBEDDINGS: dict[str, Floats] = {}
 
 
 def sample_of(texts: Sequence[str], side: str, seed: int) -> Sample:
     rows = {number: unicodedata.normalize("NFC", text.strip()) for number, text in enumerate(texts, 1) if text.strip()}
     corpus = build_corpus(Dataset(side, None, 1, len(texts), list(rows.values()), list(rows)))
     indices = draw(corpus, 2_000, seed, side)
-    return Sample(corpus, indices, cached_embed([corpus.dataset.texts[index] for index in indices]).whole)
+    return Sample(corpus, indices, embeddings_of([corpus.dataset.texts[index] for index in indices]))
+
+
+def embeddings_of(texts: Sequence[str]) -> Floats:
+    if new := list(set(texts).difference(EMBEDDINGS)):
+        EMBEDDINGS.update(zip(new, cached_embed(new).whole, strict=True))
+    return np.array([EMBEDDINGS[text] for text in texts])
 
 
 def samples_of(pair: Sequence[Sequence[str]], seed: int) -> tuple[Sample, Sample]:
@@ -121,6 +132,8 @@ def main() -> None:
     kinds = [kind for kind in get_args(Kind) if kind in options.only] or get_args(Kind)
     names = [name for name in options.only if name not in kinds]
     corpora = names or (HELD_OUT if options.held_out else CORPORA)
+    if options.part != "speed":
+        language_shift.language_of = cache(language_shift.language_of)
     match options.part:
         case "planted":
             planted(corpora, options.seeds, kinds)

@@ -57,8 +57,12 @@ def check_language_shift(comparison: Comparison) -> Outcome:
 
 
 def _identify(side: Rows) -> NDArray[np.str_]:
-    codes = np.array([_identifier().classify(text[:CHARACTERS_READ])[0] for text in side.texts], np.str_)
-    return np.where(codes == NO_LANGUAGE, UNKNOWN, codes)
+    return np.array(list(map(language_of, side.texts)), np.str_)
+
+
+def language_of(text: str) -> str:
+    code: str = _identifier().classify(text[:CHARACTERS_READ])[0]
+    return UNKNOWN if code == NO_LANGUAGE else code
 
 
 @cache

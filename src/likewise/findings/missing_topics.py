@@ -6,12 +6,12 @@ from likewise.arrays import Floats, Integers, Mask
 from likewise.diagnosis import Example, Finding
 from likewise.findings.check import FALSE_ALARM_RATE, Outcome, clear, excerpt, not_run, percent, raised, row_numbers
 from likewise.findings.comparison import MIN_COMPARED_ROWS, TOO_FEW_ROWS, Comparison, Excess, Rows
-from likewise.findings.phrases import quote
-from likewise.findings.topics import name_topics
+from likewise.findings.topics import describe, name_topics
 
 # A row has no counterpart when, of so many nearest rows, at most so many come from the other side.
-SCALES = {10: 1, 25: 6, 60: 19}
+SCALES = {5: 0, 10: 1, 25: 6, 59: 19}
 PERMUTATIONS = 999
+MIN_GAP = 0.015
 
 
 def check_missing_topics(comparison: Comparison) -> Outcome:
@@ -21,24 +21,26 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
     reference = comparison.reference.only(slice(size))
     alone = _alone_by_scale(reference, comparison.synthetic, PERMUTATIONS, comparison.seed)
     shares = alone.sum(axis=1) / size
-    chance = shares[:, 1:].mean(axis=1)
-    surprises = (shares - chance[:, None]) / (shares[:, 1:].std(axis=1, keepdims=True) + 1 / size)
-    scale = int(surprises[:, 0].argmax())
-    significant = (surprises.max(axis=0) >= surprises[scale, 0]).mean() <= FALSE_ALARM_RATE
-    expected = chance[scale]
+    expected = shares[:, 1:].mean(axis=1)
+    surprise = ((shares - expected[:, None]) / (shares[:, 1:].std(axis=1, keepdims=True) + 1 / size)).sum(axis=0)
+    significant = bool((surprise >= surprise[0]).mean() <= FALSE_ALARM_RATE)
     if comparison.holdout is not None and len(comparison.holdout) >= MIN_COMPARED_ROWS:
-        expected = _alone_by_scale(reference, comparison.holdout, 0, comparison.seed)[scale].mean() * 2
-    excess = Excess(float(shares[scale, 0]), float(expected), bool(significant))
-    if not excess.matters(gap=0.02):
-        return clear("missing_topics", excess.share, excess.expected)
+        natural = _alone_by_scale(reference, comparison.holdout, 0, comparison.seed)
+        expected = natural.sum(axis=(1, 2)) / min(size, len(comparison.holdout))
+    excesses = [Excess(*pair, significant) for pair in zip(shares[:, 0].tolist(), expected.tolist(), strict=True)]
+    mattering = [scale for scale, excess in enumerate(excesses) if excess.matters(MIN_GAP)]
+    if not mattering:
+        return clear("missing_topics", excesses[1].share, excesses[1].expected)
 
+    scale = max(mattering, key=lambda scale: excesses[scale].share - 3 * excesses[scale].expected)
+    excess = excesses[scale]
     missing = alone[scale, :size, 0]
     topics = name_topics(reference, missing, comparison.synthetic)
     rows = "reference rows" if size == len(reference.corpus) else f"{size:,} sampled reference rows"
     finding = Finding(
         kind="missing_topics",
         message=f"{percent(excess.share)} of {rows} have few synthetic rows like them or none, against "
-        f"{percent(excess.expected)} for real text." + bool(topics) * f" They mention {quote(topics)}.",
+        f"{percent(excess.expected)} for real text.{describe(reference, missing, comparison.synthetic, topics)}",
         share=excess.share,
         expected_share=excess.expected,
         rows=row_numbers(reference.corpus, reference.indices[missing]),

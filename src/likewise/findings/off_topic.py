@@ -5,8 +5,7 @@ import numpy as np
 from likewise.diagnosis import Example, Finding
 from likewise.findings.check import Outcome, clear, excerpt, not_run, percent, raised, row_numbers
 from likewise.findings.comparison import TOO_FEW_ROWS, Comparison
-from likewise.findings.phrases import quote
-from likewise.findings.topics import name_topics
+from likewise.findings.topics import describe, name_topics
 
 TAILS = (0.01, 0.002, 0.03)
 """A row is off topic when only such a share of real rows lies as far from the reference."""
@@ -30,7 +29,7 @@ def check_off_topic(comparison: Comparison) -> Outcome:
     finding = Finding(
         kind="off_topic",
         message=f"{percent(excess.share)} {synthetic.of_rows()} are unlike anything in the reference, "
-        f"against {percent(excess.expected)} of real rows." + bool(topics) * f" They mention {quote(topics)}.",
+        f"against {percent(excess.expected)} of real rows.{describe(synthetic, far, comparison.reference, topics)}",
         share=excess.share,
         expected_share=excess.expected,
         rows=row_numbers(synthetic.corpus, synthetic.indices[far]),

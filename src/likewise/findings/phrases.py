@@ -99,10 +99,6 @@ def name(phrase: Phrase, corpus: Corpus, holders: Integers) -> str | None:
     return spellings.most_common(1)[0][0] if spellings.total() >= MIN_PHRASE_ROWS - 2 else None
 
 
-def quote(names: Iterable[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names)
-
-
 def _spans(corpus: Corpus, index: int, phrase: Phrase) -> list[tuple[int, int]]:
     firsts = find(words_of(corpus, np.array([index])), phrase)[:1]
     return mark_words(corpus.dataset.texts[index], firsts, len(phrase) - (phrase[0] == EDGE))

@@ -19,7 +19,8 @@ MAX_EDITED_SHARE = 0.25
 MIN_HASHES, BAND_WIDTH, BAND_STEP = 32, 4, 2
 MIN_AGREEMENT = 0.4
 # Real text has many chance pairs but few large groups, so a collapse may show only among the latter.
-GROUP_SIZES = (2, 4, 8)
+GROUP_SIZES = (2, 4)
+TRIES = 20
 
 
 def check_repeated_rows(comparison: Comparison) -> Outcome:
@@ -30,17 +31,21 @@ def check_repeated_rows(comparison: Comparison) -> Outcome:
         return not_run("repeated_rows", "It needs 10 rows a side that no other finding explains.")
     if comparison.real.kept.sum() < count:
         comparison = replace(comparison, holdout=None)
-    sizes = {
-        side: _group_sizes(find_originals(side.corpus, side.among(side.kept)[:count])) for side in comparison.sides
-    }
-    excesses = {
-        least: comparison.excess({side: size >= least for side, size in sizes.items()}, tries=3 * len(GROUP_SIZES))
+    groups = {side: find_originals(side.corpus, side.among(side.kept)[:count]) for side in comparison.sides}
+    shares = {
+        least: comparison.excess({side: _group_sizes(groups[side]) >= least for side in groups})
         for least in GROUP_SIZES
     }
-    for least, excess in excesses.items():
-        if excess.matters(gap=0.015):
-            return _raise(synthetic, least, count, excess.share, excess.expected)
-    return clear("repeated_rows", excesses[2].share, excesses[2].expected)
+    # The test counts only the rows that bring a group to that size or past it, which do not come in clumps.
+    surpluses = (
+        comparison.excess({side: _earlier_repeats(groups[side]) >= least - 1 for side in groups}, TRIES)
+        for least in GROUP_SIZES
+    )
+    if any(surplus.matters(gap=0.01) for surplus in surpluses):
+        gaps = {least: each.share - each.expected for least, each in shares.items()}
+        least = max(least for least, gap in gaps.items() if gap >= min(gaps[2], 0.7 * gaps[2]))
+        return _raise(synthetic, least, count, shares[least].share, shares[least].expected)
+    return clear("repeated_rows", shares[2].share, shares[2].expected)
 
 
 def repeating_rows(corpus: Corpus, indices: Integers | None = None) -> Mask:
@@ -100,6 +105,12 @@ def _group_sizes(originals: Integers) -> Integers:
     return np.bincount(originals)[originals]
 
 
+def _earlier_repeats(originals: Integers) -> Integers:
+    """For each row, in no particular order, how many rows of its group come before it."""
+    ordered = np.sort(originals)
+    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+
+
 def _raise(synthetic: Rows, least: int, count: int, compared_share: float, expected: float) -> Outcome:
     corpus, indices = synthetic.corpus, synthetic.among(synthetic.kept)
     originals = find_originals(corpus, indices)
@@ -109,12 +120,13 @@ def _raise(synthetic: Rows, least: int, count: int, compared_share: float, expec
     groups = largest_first[(repeated & is_original)[largest_first]]
     share = float(repeated.sum() / len(corpus))
     texts = "one text" if len(groups) == 1 else f"{len(groups):,} texts"
-    rows = "rows" if least == 2 else f"rows in groups of {least} or more"
+    contrast = f", against {percent(expected)} of real rows"
+    if count < len(indices):
+        contrast = f". Among {count:,} rows of each side the share is {percent(compared_share)}{contrast}"
     finding = Finding(
         kind="repeated_rows",
-        message=f"{percent(share)} of rows are just {texts}, repeated exactly or with light edits, up to "
-        f"{sizes.max():,} times. Among {count:,} rows of each side, such {rows} make up {percent(compared_share)} "
-        f"of the synthetic text and {percent(expected)} of the real.",
+        message=f"{percent(share)} of rows are just {texts}, repeated exactly or with light edits up to "
+        f"{sizes.max():,} times{contrast}.",
         share=share,
         expected_share=expected,
         rows=row_numbers(corpus, indices[repeated]),

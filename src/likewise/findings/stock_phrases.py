@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -58,7 +59,11 @@ def check_stock_phrases(comparison: Comparison) -> Outcome:
     )
     phrases = [each.whole for each in stock] + [each.core for each in stock]
     examples = (Example(synthetic=marked(synthetic.corpus, i, phrases)) for i in synthetic.among(flags[synthetic]))
-    return raised(finding, examples, explains=flags)
+    # A formula explains why its rows stand out. Wording that is merely common is part of a style that all rows share.
+    is_formula = np.array([len(stock) <= MAX_PHRASES // 2 or len(each.whole) > max(LENGTHS) + 1 for each in stock])
+    return raised(
+        finding, examples, explains={side: held[is_formula].sum(axis=0) > 0 for side, held in holding.items()}
+    )
 
 
 def _choose(comparison: Comparison) -> list[StockPhrase]:
@@ -69,9 +74,11 @@ def _choose(comparison: Comparison) -> list[StockPhrase]:
     for phrase_id in _overused(comparison, table):
         held = (table.ids == phrase_id) & (table.rows < len(synthetic))
         rows = table.rows[held]
-        if any(np.isin(rows, others).mean() > 0.6 for others in taken):
+        if any(np.isin(rows, others).sum() > 0.7 * min(len(rows), len(others)) for others in taken):
             continue
         core = table.phrase(phrase_id)
+        if any(set(pairwise(core)) & set(pairwise(each.whole)) for each in chosen):
+            continue
         whole, sharing = _grow(table, table.positions[held], len(core))
         # The everyday words of another subject are for the off-topic check to name.
         if len(whole) <= max(LENGTHS) and whole[0] != EDGE and _are_remote(comparison, rows):
@@ -105,7 +112,7 @@ def _overused(comparison: Comparison, table: PhraseTable) -> Iterator[int]:
         & (counts / total >= MIN_RATIO_ON_SAME_TOPICS * (near_counts + 1) / (near_total + 1))
         & (counts >= MIN_RATIO_TO_CHANCE * _by_chance(table, is_synthetic))
     )
-    weights = counts[candidates] * np.log(ratios[candidates]) * np.sqrt(table.lengths[candidates])
+    weights = (counts * np.log(np.maximum(ratios, 1)) ** 2 * table.lengths)[candidates]
     for phrase_id in candidates[np.argsort(-weights, kind="stable")[:MAX_CANDIDATES]]:
         overall = is_significant(counts[phrase_id], total, real_counts[phrase_id], real_total, tries=len(table))
         if overall and is_significant(counts[phrase_id], total, near_counts[phrase_id], near_total):

@@ -35,7 +35,7 @@ def style_of(first: Rows, second: Rows) -> dict[Trait, Floats]:
         Trait("have more sentences", "have fewer sentences"): sentences,
         Trait("have longer sentences", "have shorter sentences"): sentence_length,
         Trait("use longer words", "use shorter words"): word_length,
-        Trait("put words together more predictably", "have an unnatural word order"): fluency(words),
+        Trait("put words together more predictably", "have an unnatural word order"): _fluency(words),
         Trait("use more rare words", "use fewer rare words"): words.mean_by_row(
             word_counts == 1, np.arange(len(word_counts))
         ),
@@ -51,7 +51,7 @@ def style_of(first: Rows, second: Rows) -> dict[Trait, Floats]:
     }
 
 
-def fluency(words: Words) -> Floats:
+def _fluency(words: Words) -> Floats:
     """How much more often than by chance each row's word pairs occur elsewhere. About 0 for shuffled words."""
     pairs, starts = words.ngrams(2)
     word_counts = occurrences(words.hashes, words.hashes) - 1

@@ -1,13 +1,18 @@
 """Naming what a set of rows is about."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from likewise.arrays import Mask
+from likewise.arrays import Floats, Mask
 from likewise.findings.comparison import Rows
 from likewise.findings.phrases import MIN_PHRASE_ROWS, name, tabulate
 
 MAX_TOPICS, MAX_CANDIDATES = 6, 40
 MIN_RATIO = 3
+MIN_COHERENCE = 0.08
+MIN_NAME_BYTES = 3
+"""One Chinese character may name a topic; "we" does not."""
 
 
 def name_topics(side: Rows, chosen: Mask, other: Rows) -> list[str]:
@@ -19,7 +24,10 @@ def name_topics(side: Rows, chosen: Mask, other: Rows) -> list[str]:
     ratios = (ours / len(side)) / ((table.count(~is_ours) + 1) / (len(other) + 1))
     typical = inside / np.maximum(ours, 1) >= min(2 * chosen.mean(), (1 + chosen.mean()) / 2)
     weights = np.where((ours >= MIN_PHRASE_ROWS) & (ratios >= MIN_RATIO) & typical, np.log(np.maximum(ratios, 1)), 0)
-    weights *= np.sqrt(table.lengths)
+    centred = side.embeddings - side.embeddings.mean(axis=0)
+    for phrase_id in np.flatnonzero(weights):
+        holders = table.rows[(table.ids == phrase_id) & is_ours[table.rows]]
+        weights[phrase_id] *= _coherence(centred[holders]) * table.lengths[phrase_id]
     names: list[str] = []
     for _ in range(MAX_CANDIDATES):
         counts = table.count(unnamed)
@@ -29,7 +37,26 @@ def name_topics(side: Rows, chosen: Mask, other: Rows) -> list[str]:
         best = int(scores.argmax())
         weights[best] = 0
         rows = table.rows[(table.ids == best) & is_ours[table.rows]]
-        if text := name(table.phrase(best), side.corpus, side.indices[rows]):
+        text = name(table.phrase(best), side.corpus, side.indices[rows])
+        if text and len(text.encode()) >= MIN_NAME_BYTES:
             names.append(text)
             unnamed[rows] = False
     return names
+
+
+def describe(side: Rows, chosen: Mask, other: Rows, topics: Sequence[str]) -> str:
+    """Sentences to append to a message. Length alone can set rows apart in the embedding, so it is pointed out."""
+    text = f" They mention {', '.join(f'“{topic}”' for topic in topics)}." if topics else ""
+    ours = np.median(side.corpus.word_counts[side.indices[chosen]])
+    theirs = np.median(other.corpus.word_counts[other.indices])
+    if max(ours, theirs) > 2 * min(ours, theirs):
+        size = "short" if ours < theirs else "long"
+        text += f" They are {size}: their median length in words is {ours:,.0f}, and the other side's {theirs:,.0f}."
+    return text
+
+
+def _coherence(centred: Floats) -> float:
+    """How much more alike the rows are than any others. It is about 0 for those that share a word like "got"."""
+    squares = float(np.square(centred).sum())
+    coherence = float(np.square(centred.sum(axis=0)).sum() - squares) / max((len(centred) - 1) * squares, 1e-9)
+    return coherence if coherence >= MIN_COHERENCE else 0

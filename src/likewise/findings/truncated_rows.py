@@ -1,16 +1,18 @@
 """Rows that were cut off before their end."""
 
 import unicodedata
+from typing import Literal
 
 import numpy as np
 
 from likewise.arrays import Hashes, Integers, Mask
 from likewise.corpus import Corpus
 from likewise.diagnosis import Example, Finding
-from likewise.findings.check import Outcome, clear, excerpt, percent, raised, row_numbers
-from likewise.findings.comparison import Comparison
-from likewise.findings.style import fluency
+from likewise.findings.check import Outcome, clear, excerpt, is_significant, percent, raised, row_numbers
+from likewise.findings.comparison import MAX_COMPARED_WORDS, Comparison, Rows
 from likewise.findings.words import occurrences, words_of
+
+Edge = Literal["first", "last"]
 
 ROWS_TO_LEARN_FROM = 5_000
 MIN_ENDINGS_BY_CHANCE = 2
@@ -24,8 +26,8 @@ def check_truncated_rows(comparison: Comparison) -> Outcome:
     real rows do not end on, or pile up at one length."""
     synthetic = comparison.synthetic
     unclosed = comparison.flag(lambda side: np.fromiter(map(_is_unclosed, side.corpus.dataset.texts), bool))
-    connectives, chance = _connectives(comparison)
-    dangling = comparison.flag(lambda side: unclosed[side] & np.isin(_last_words(side.corpus), connectives))
+    connectives, chance = _odd_words(comparison.reference, "last")
+    dangling = comparison.flag(lambda side: unclosed[side] & np.isin(_edge_words(side.corpus, "last"), connectives))
     cap = _cap(synthetic.corpus.word_counts, unclosed[synthetic])
     capped = comparison.flag(lambda side: unclosed[side] & (abs(side.corpus.word_counts - cap) <= CAP_WIDTH * cap))
     of_unclosed, of_dangling = comparison.excess(unclosed, tries=3), comparison.excess(dangling, tries=3)
@@ -34,18 +36,22 @@ def check_truncated_rows(comparison: Comparison) -> Outcome:
     looks_cut = of_dangling.share - of_dangling.expected > 0.15 * chance * gap > 0
 
     if of_unclosed.matters(gap=0.01) and (looks_cut or has_cap):
-        flags = unclosed
+        flags, estimate, sign = unclosed, gap, "have no closing punctuation"
     elif of_dangling.matters(gap=0.01, ratio=3) or has_cap:
         flags = comparison.flag(lambda side: dangling[side] | (capped[side] & has_cap))
+        estimate = 0 if has_cap else min((of_dangling.share - of_dangling.expected) / chance, of_unclosed.share)
+        sign = "break off at that length or on a linking word" if has_cap else "break off on a linking word"
     else:
         return clear("truncated_rows", of_dangling.share, of_dangling.expected)
     share, expected, _ = comparison.excess(flags)
-    if _are_garbled(comparison, dangling[synthetic]):
-        return clear("truncated_rows", share, expected, note="Rows end oddly, but their word order is odd throughout.")
+    if _begin_oddly(comparison, flags[synthetic]):
+        return clear(
+            "truncated_rows", share, expected, note="These rows begin as oddly as they end, so they were not cut off."
+        )
     finding = Finding(
         kind="truncated_rows",
-        message=f"{'' if flags is unclosed else 'At least '}{percent(share)} of rows stop mid-sentence"
-        f"{has_cap * f' near {cap:,} words'}, against {percent(expected)} of real rows.",
+        message=f"About {percent(max(estimate, share - expected))} of rows stop mid-sentence"
+        f"{has_cap * f' near {cap:,} words'}: {percent(share)} {sign}, against {percent(expected)} of real rows.",
         share=share,
         expected_share=expected,
         rows=row_numbers(synthetic.corpus, flags[synthetic]),
@@ -63,23 +69,24 @@ def _is_unclosed(text: str) -> bool:
     return (category[0] in "LNM" and not is_emoji_selector) or category in ("Pd", "Ps") or text[-1] in ",，、،=+&"
 
 
-def _last_words(corpus: Corpus) -> Hashes:
-    last_words = np.zeros(len(corpus), np.uint64)
+def _edge_words(corpus: Corpus, edge: Edge) -> Hashes:
+    words = np.zeros(len(corpus), np.uint64)
     has_words = corpus.word_counts > 0
-    last_words[has_words] = corpus.word_hashes[corpus.word_offsets[1:][has_words] - 1]
-    return last_words
+    positions = corpus.word_offsets[:-1] if edge == "first" else corpus.word_offsets[1:] - 1
+    words[has_words] = corpus.word_hashes[positions[has_words]]
+    return words
 
 
-def _connectives(comparison: Comparison) -> tuple[Hashes, float]:
-    """Common words that seldom end a reference row, and the chance that a random cut falls after one."""
-    reference = comparison.reference
+def _odd_words(reference: Rows, edge: Edge) -> tuple[Hashes, float]:
+    """Common words that seldom stand at that edge of a reference row, and the chance that a random word is one."""
     indices = reference.order[:ROWS_TO_LEARN_FROM]
-    vocabulary, counts = np.unique(words_of(reference.corpus, indices, 1_000).hashes, return_counts=True)
+    words = words_of(reference.corpus, indices, MAX_COMPARED_WORDS)
+    vocabulary, counts = np.unique(words.hashes, return_counts=True)
     by_chance = counts * len(indices) / max(counts.sum(), 1)
-    endings = occurrences(vocabulary, _last_words(reference.corpus)[indices])
-    # One ending is forgiven, or a reference row could never be seen to dangle as a fresh real row can.
-    rare = (by_chance >= MIN_ENDINGS_BY_CHANCE) & (endings - 1 <= 0.1 * by_chance)
-    return vocabulary[rare], float(by_chance[rare].sum() / len(indices))
+    at_edge = occurrences(vocabulary, _edge_words(reference.corpus, edge)[indices])
+    # One is forgiven, or a reference row could never be seen to end oddly as a fresh real row can.
+    odd = (by_chance >= MIN_ENDINGS_BY_CHANCE) & (at_edge - 1 <= 0.1 * by_chance)
+    return vocabulary[odd], float(by_chance[odd].sum() / len(indices))
 
 
 def _cap(word_counts: Integers, unclosed: Mask) -> int:
@@ -93,13 +100,14 @@ def _cap(word_counts: Integers, unclosed: Mask) -> int:
     return cap if (word_counts > (1 + CAP_WIDTH) * cap).sum() <= 0.25 * (ends[start] - start) else 0
 
 
-def _are_garbled(comparison: Comparison, dangling: Mask) -> bool:
-    synthetic, reference = comparison.synthetic, comparison.reference
-    suspects = dangling[synthetic.indices]
-    if not suspects.any() or not len(reference):
-        return False
-    ours, real = np.split(fluency(synthetic.words + reference.words), [len(synthetic)])
-    return bool(np.median(ours[suspects]) < np.quantile(real, 0.15))
+def _begin_oddly(comparison: Comparison, suspects: Mask) -> bool:
+    """Rows that were cut off begin as real rows do. Garbled ones begin on any word, and not on one favourite."""
+    odd_words, chance = _odd_words(comparison.reference, "first")
+    openings = _edge_words(comparison.synthetic.corpus, "first")[suspects]
+    counts = occurrences(odd_words, openings)
+    count = int(counts.sum() - counts.max(initial=0) + 1)
+    real = np.isin(_edge_words(comparison.reference.corpus, "first"), odd_words)
+    return count > max(2, 0.3 * chance * len(openings)) and is_significant(count, len(openings), real.sum(), len(real))
 
 
 def _example(corpus: Corpus, index: int) -> Example:
