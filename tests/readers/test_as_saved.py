@@ -39,7 +39,7 @@ LAYOUTS = {
     "title": [["Reviews, March"], [], HEADER, *BODY],
     "title that could be a name": [["Reviews"], HEADER, *BODY],
     "padded title": [["Export", "", ""], ["Made on", "2024-03-01", ""], ["", "", ""], HEADER, *BODY],
-    "title above unknown names": [["Export"], ["Nr", "Bewertung", "Klasse"], *BODY],
+    "title above unknown names": [["Reviews"], ["Nr", "Bewertung", "Klasse"], *BODY],
     "no header": BODY,
     "no header or numbers": [row[1:] for row in BODY],
     "title and no header": [["Export"], *BODY],
@@ -114,3 +114,14 @@ def test_a_first_row_of_text_is_never_shown_as_column_names():
     with pytest.raises(InputError, match="'column 1', 'column 2'") as caught:
         read(delimited([["My secret", "Your secret"], *zip(TEXTS, TEXTS, strict=True)]))
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+def test_long_cells_of_many_lines_without_a_header(columns):
+    texts = [f"Chapter {number}\n" + 'He said "yes", then "no"\n' * 300 + "The end" for number in range(30)]
+    assert read(delimited([text, "story"][:columns] for text in texts)).texts == texts
+
+
+def test_a_quotation_in_a_file_that_quotes_nothing_keeps_its_marks():
+    lines = [*LINES, '"Never again"']
+    assert read("".join(f"{line}\t1\n" for line in lines), "rows.tsv").texts == lines

@@ -1,8 +1,10 @@
 """CSV, TSV and their kin, and plain text with one row a line."""
 
+import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from contextlib import suppress
+from itertools import islice
 
 from likewise.errors import InputError
 from likewise.readers.dialect import ONE_COLUMN, Dialect, find_dialect
@@ -40,7 +42,7 @@ class DelimitedTable(TextTable):
         super().__init__(file)
         self.dialect = dialect
         self.suffixes = {"\t": (".tsv", ".tab"), ONE_COLUMN: (".csv", ".tsv")}.get(dialect.delimiter, (".csv",))
-        rows = dialect.first_rows(islice(file.lines(), SNIFFED_LINES), longest_record(file.settings))
+        rows = dialect.first_rows(islice(file.lines(), 100 * SNIFFED_LINES), longest_record(file.settings))
         self.layout = find_layout(rows)
         self.columns = self.layout.columns
         self.has_header = self.layout.header is not None
@@ -49,9 +51,10 @@ class DelimitedTable(TextTable):
 
     def plainly_rows(self) -> Iterator[int]:
         yield -self.layout.rows_above_data
-        # After a quotation mark, a line may be part of a cell.
-        for chunk in takewhile(lambda chunk: '"' not in chunk, self.file.chunks()):
-            yield len(re.findall(r"\n\w", chunk))
+        are_filled = map(any, self.dialect.strict_records(self.file.lines()))
+        with suppress(csv.Error):
+            while batch := list(islice(are_filled, SNIFFED_LINES)):
+                yield sum(batch)
 
     def pieces(self) -> Iterator[Piece]:
         columns, above = self.columns, self.layout.rows_above_data

@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import Literal
 
 from likewise.readers.layout import CODE, MOST_TITLE_ROWS, NAME, is_header, names_text
-from likewise.readers.table import SAMPLE_ROWS
+from likewise.readers.table import FEWEST_ROWS, SAMPLE_ROWS
 
 DELIMITERS = "\t;,|"
 # Decoded text never holds a lone surrogate, so nothing is split at this.
@@ -46,12 +46,20 @@ class Dialect:
     def split(self, line: str) -> list[str]:
         return line.rstrip("\r\n").split(self.delimiter)
 
+    def strict_records(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        """Quicker than `records`, but raises csv.Error at a stray quotation mark."""
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_NONE if self.quoting == "none" else csv.QUOTE_MINIMAL,
+            escapechar="\\" if self.quoting == "backslash" else None,
+            skipinitialspace=True,
+            strict=True,
+        )
+
     def unquote(self, lines: Iterable[str]) -> list[str] | None:
-        escape = "\\" if self.quoting == "backslash" else None
         try:
-            return next(
-                csv.reader(lines, delimiter=self.delimiter, escapechar=escape, skipinitialspace=True, strict=True)
-            )
+            return next(self.strict_records(lines))
         except csv.Error:
             return None
 
@@ -80,6 +88,11 @@ def noting(lines: Iterator[str], taken: list[str], longest: int) -> Iterator[str
 
 def find_dialect(lines: Sequence[str], is_plain_text: bool, longest: int) -> Dialect:
     """`lines` are the file's first lines."""
+    # They may stop inside a quoted cell, whose lines would pass for rows.
+    quote_counts = accumulate(line.count('"') for line in lines)
+    row_ends = [end for end, count in enumerate(quote_counts, 1) if count % 2 == 0]
+    if len(row_ends) >= FEWEST_ROWS:
+        lines = lines[: row_ends[-1]]
     text = "".join(lines)
     dialects = [with_quoting(Dialect(delimiter), text) for delimiter in DELIMITERS if delimiter in text]
     fits = {dialect: fit(dialect, lines, is_plain_text, longest) for dialect in dialects}
@@ -99,16 +112,19 @@ def fit(dialect: Dialect, lines: Sequence[str], is_plain_text: bool, longest: in
     headers = [row for row in rows[:MOST_TITLE_ROWS] if len(row) > 1 and names_text(row)]
     if is_regular and headers:
         return 2 + share
-    if len(rows[0]) == 1 and names_text(rows[0]):
-        return 0
     if is_plain_text and not (is_regular and dialect.delimiter == "\t"):
         return 0
+    record_count = sum(bool(saved.strip()) for saved, _ in dialect.records(lines, longest))
     # In prose a space follows each comma.
-    text = "".join(lines[:SAMPLE_ROWS])
-    tight_count = len(re.findall(rf'{re.escape(dialect.delimiter)}(?! [^"])', text))
-    is_tight = dialect.delimiter == "\t" or tight_count >= 0.5 * min(len(rows), len(lines))
+    tight = re.compile(rf'{re.escape(dialect.delimiter)}(?! [^"])')
+    is_tight = dialect.delimiter == "\t" or sum(tight.search(line) is not None for line in lines) >= record_count / 2
+    first = next(index for index, row in enumerate(rows) if len(row) == width)
+    has_header = is_regular and is_header(rows[first], rows[first + 1 :])
+    # A lone "Reviews" on the first line names the only column, unless it is a title above a real header.
+    if len(rows[0]) == 1 and names_text(rows[0]) and not (has_header and is_tight):
+        return 0
     has_codes = any(all(CODE.fullmatch(row[end]) for row in rows[len(rows) // 4 + 1 :]) for end in (0, -1))
-    if is_regular and (is_tight or has_codes or (len(rows[0]) == width and is_header(rows[0], rows[1:]))):
+    if is_regular and (is_tight or has_codes or (has_header and first == 0)):
         return 1 + share
     # A header above ragged rows is still a table, whose first bad line is then reported.
     has_names = len(rows[0]) > 1 and all(NAME.fullmatch(cell) for cell in rows[0] if cell)
@@ -127,9 +143,11 @@ def with_quoting(dialect: Dialect, text: str) -> Dialect:
     quoted, strays = survey('[^"]++|""')
     if '\\"' in text and survey(r'[^"\\]++|\\[\s\S]')[1] < strays - 1:
         return replace(dialect, quoting="backslash")
-    if dialect.delimiter == "\t":
-        is_unquoted = strays > 1 + 2 * sum('""' in cell or ("\n" in cell) != ("\t" in cell) for cell in quoted)
-        is_unquoted = is_unquoted and strays > len(quoted) / 2
-    else:
-        is_unquoted = dialect.delimiter == ONE_COLUMN and strays > 2 * len(quoted) + 1
+    if dialect.delimiter not in ("\t", ONE_COLUMN):
+        return dialect
+    # Nor do they quote a few cells that have no need of it.
+    marks = "".join(mark for mark in ",;" if text.count(mark) == sum(cell.count(mark) for cell in quoted))
+    needed = [cell for cell in quoted if not cell or re.search(rf'["\r\n\t{marks}]|^\s|\s$', cell)]
+    are_quotations = not needed and 0 < len(quoted) < text.count("\n") / 4
+    is_unquoted = are_quotations or strays > 1 + 2 * len(needed) + len(quoted) / 2
     return replace(dialect, quoting="none") if is_unquoted else dialect

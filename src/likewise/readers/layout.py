@@ -82,7 +82,8 @@ def header_evidence(cell: str, column: Sequence[str]) -> int:
         return 2  # It is not one of the few labels below it.
     if not NAME.fullmatch(cell):
         return -2
-    alike = sum(len(value) <= 2 * len(cell) and value.count(" ") <= cell.count(" ") for value in column)
+    names = (value for value in column if NAME.fullmatch(value) and value.isascii() == cell.isascii())
+    alike = sum(len(value) <= 2 * len(cell) and value.count(" ") <= cell.count(" ") for value in names)
     stands_out = 0 if alike > max(1, 0.02 * len(column)) else 1 if " " in cell else 2
     is_identifier = "_" in cell and not any("_" in value and " " not in value for value in column)
     return stands_out + 2 * is_identifier + (ends_in(TEXT_NAMES, cell) or ends_in(DETAIL_NAMES, cell))
