@@ -104,7 +104,8 @@ def test_skipped_checks_and_natural_matches_are_listed():
     ]
     text = page_of(make_result(checks=checks)).text
     assert "1 of the 2 checks could not run" in text
-    assert "rows 8, 21. Within the natural share 2% 3%" in text
+    assert "rows 8, 21. 2 rows matched 2% 3%" in text
+    assert "Some rows match the reference" in text
     assert "Too few rows. Not run" in text
 
 
@@ -138,7 +139,7 @@ def test_the_page_needs_nothing_but_the_style_that_its_policy_names():
 
 
 @settings(max_examples=15)
-@given(st.text(st.characters(exclude_characters="“"), min_size=1))
+@given(st.text(st.characters(exclude_characters="“`"), min_size=1))
 @example('</title></style><b class="x">{{ 1 }}\x00\x1b\u202e')
 def test_users_text_stays_text(text):
     for render in (lambda text: page_of(filled_with(text), text), lambda text: Page(render_summary(filled_with(text)))):

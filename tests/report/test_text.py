@@ -14,3 +14,7 @@ def test_stretches_give_back_the_text_and_its_marks(pieces):
 
 def test_a_quotation_keeps_its_own_direction():
     assert prose("Rows say “مرحبا <b>” often.") == "Rows say “<bdi>مرحبا &lt;b&gt;</bdi>” often."
+
+
+def test_a_command_is_set_as_code_unless_it_is_quoted():
+    assert prose("Run `a <b>` on “`c`”.") == "Run <code>a &lt;b&gt;</code> on “<bdi>`c`</bdi>”."

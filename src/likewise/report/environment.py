@@ -29,9 +29,9 @@ def create_environment(*extra_loaders: BaseLoader) -> Environment:
     )
     environment.globals.update(
         Axis=plots.Axis,
+        Component=plots.Component,
         Histogram=plots.Histogram,
         dot_layers=plots.dot_layers,
-        zip=zip,
         FEATURES=wording.FEATURES,
         GRADES=GRADES,
         GRADE_WIDTH=GRADE_WIDTH,

@@ -43,6 +43,27 @@ class Axis:
         style = f",.{decimals}{'%' if self.percent else 'f'}"
         return [(self.position(n * step), format(n * step, style).replace("-", "−")) for n in multiples]
 
+    def inner_ticks(self) -> list[tuple[float, str]]:
+        """At most three, clear of the ends, for a small panel that touches its neighbours."""
+        ticks = [tick for tick in self.ticks(7) if 10 <= tick[0] <= 90]
+        return ticks[:: math.ceil(len(ticks) / 3)]
+
+
+@dataclass(frozen=True)
+class Component:
+    """One coordinate of the points of each series."""
+
+    series: list[list[float]]
+    axis: Axis
+
+    @classmethod
+    def split(cls, series: Sequence[Sequence[Sequence[float]]]) -> list["Component"]:
+        coordinates = zip(*(np.transpose(points).tolist() for points in series), strict=True)
+        return [cls(list(each), Axis.around(np.concatenate(each).tolist())) for each in coordinates]
+
+    def against(self, other: "Component") -> list[list[tuple[float, float]]]:
+        return [list(zip(*pair, strict=True)) for pair in zip(self.series, other.series, strict=True)]
+
 
 @dataclass(frozen=True)
 class Histogram:

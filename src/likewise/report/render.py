@@ -25,7 +25,7 @@ class Limits(NamedTuple):
     findings: int = 60
     labels: int = 100
     evidence: int = 26
-    examples: int = 10
+    examples: int = 20
     points: int = 2_400
     """In each panel of the scatter matrix, shared among the sides and the columns."""
 

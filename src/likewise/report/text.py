@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 from markupsafe import Markup
 
@@ -10,7 +10,7 @@ from likewise.diagnosis import Excerpt
 
 CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
-QUOTATION = re.compile(r"((?<=“)[^“”]+(?=”))")
+QUOTATION_OR_CODE = re.compile(r"(?<=“)([^“”]+)(?=”)|`([^`]+)`")
 
 
 def printable(value: object) -> object:
@@ -32,9 +32,10 @@ def isolate(text: str, length: int = 80) -> Markup:
 
 
 def prose(text: str) -> Markup:
-    """An English sentence whose quotations may run from right to left."""
-    parts = QUOTATION.split(clip(text, 800))
-    return Markup().join(isolate(part, len(part)) if n % 2 else part for n, part in enumerate(parts))
+    """An English sentence with commands in backticks, and quotations that may run from right to left."""
+    parts = QUOTATION_OR_CODE.split(clip(text, 800))
+    wrappers = cycle(map(Markup, ("{}", "<bdi>{}</bdi>", "<code>{}</code>")))
+    return Markup().join(wrapper.format(part) for part, wrapper in zip(parts, wrappers, strict=False) if part)
 
 
 def percent(share: float) -> str:
