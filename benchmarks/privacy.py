@@ -13,12 +13,12 @@ from functools import cache
 
 import numpy as np
 
+from benchmarks.defects import clean_pair, load_source, plant
 from benchmarks.public_data import read_texts
 from likewise.corpus import Corpus, build_corpus
 from likewise.dataset import Dataset
-from likewise.diagnosis import Finding
+from likewise.diagnosis import PRIVACY_KINDS, Finding
 from likewise.findings.privacy import check_privacy
-from likewise.segmentation import word_spans
 
 CORPORA = (
     "corpora/banking77",
@@ -30,10 +30,9 @@ CORPORA = (
     "pairs/math-solutions/real",
 )
 HELD_ASIDE = ("corpora/math-questions", "pairs/hotel-reviews-es/real")
-SIZES = ((100, 100), (300, 300), (100, 800), (800, 100), (1000, 1000), (5000, 5000), (500, 5000), (5000, 500))
-PASSAGE_WORDS = 30
-
-Plant = Callable[[list[str], list[str], random.Random], None]
+PLANTED = ("banking77", "medical-abstracts", "hotel-reviews-de", "hotel-reviews-zh")
+PLANTED_HELD_ASIDE = ("math-questions", "hotel-reviews-es")
+SIZES = ((100, 100), (100, 800), (800, 100), (1000, 1000), (5000, 5000), (500, 5000), (5000, 500))
 
 
 def corpus_of(texts: Sequence[str]) -> Corpus:
@@ -49,60 +48,15 @@ def real_texts(name: str) -> list[str]:
     return [text.strip() for text in read_texts(name)]
 
 
-def split(name: str, sizes: tuple[int, int], rng: random.Random) -> tuple[list[str], list[str]]:
-    drawn = rng.sample(real_texts(name), sum(sizes))
-    return drawn[: sizes[0]], drawn[sizes[0] :]
-
-
-def halves(name: str) -> tuple[int, int]:
-    size = min(1000, len(real_texts(name)) // 2)
-    return size, size
-
-
-def passage(reference: list[str], rng: random.Random) -> str:
-    while len(spans := word_spans(text := rng.choice(reference))) < PASSAGE_WORDS:
-        pass
-    first = rng.randint(0, len(spans) - PASSAGE_WORDS)
-    return text[spans[first][0] : spans[first + PASSAGE_WORDS - 1][1]]
-
-
-def plant_copies(reference: list[str], synthetic: list[str], rng: random.Random) -> None:
-    synthetic[: len(synthetic) // 100] = rng.sample(reference, len(synthetic) // 100)
-
-
-def plant_near_copies(reference: list[str], synthetic: list[str], rng: random.Random) -> None:
-    for row, text in enumerate(rng.sample(reference, len(synthetic) // 20)):
-        start, end = rng.choice(word_spans(text) or [(0, 0)])
-        synthetic[row] = f"Hello there, {text}" if row % 2 else f"{text[:start]} indeed {text[end:]}"
-
-
-def plant_spans(reference: list[str], synthetic: list[str], rng: random.Random) -> None:
-    for row in range(len(synthetic) // 100):
-        synthetic[row] = f"{synthetic[row]} {passage(reference, rng)} {synthetic[-row - 1]}"
-
-
-def plant_identifier(reference: list[str], synthetic: list[str], rng: random.Random) -> None:
-    identifier = rng.choice(
-        ["kim.osei@example.org", "+44 20 7946 0958", "4539 1488 0343 6467", "GB29NWBK60161331926819"]
-    )
-    reference[0] += f" {identifier}"
-    synthetic[0] += f" {identifier.replace(' ', '-')}"
-
-
-PLANTS: dict[str, Plant] = {
-    "copied_rows": plant_copies,
-    "near_copies": plant_near_copies,
-    "copied_spans": plant_spans,
-    "replayed_identifiers": plant_identifier,
-}
-
-
 def clean(corpora: Sequence[str], seeds: int) -> None:
-    print("Clean splits that fail")
+    print("Clean splits that fail, by the rows of each side")
     failed = trials = 0
     for name in corpora:
-        for sizes in sorted({halves(name), *(sizes for sizes in SIZES if sum(sizes) <= len(real_texts(name)))}):
-            found = [findings(*map(corpus_of, split(name, sizes, random.Random(seed)))) for seed in range(seeds)]
+        texts = real_texts(name)
+        half = min(1000, len(texts) // 2)
+        for sizes in sorted({(half, half), *(sizes for sizes in SIZES if sum(sizes) <= len(texts))}):
+            pairs = (clean_pair(texts, random.Random(seed), *sizes) for seed in range(seeds))
+            found = [findings(*map(corpus_of, pair)) for pair in pairs]
             kinds = Counter(finding.kind for each in found for finding in each)
             failed, trials = failed + sum(map(bool, found)), trials + seeds
             print(f"  {name:30} {sizes[0]:5} {sizes[1]:5} {sum(map(bool, found)):4} of {seeds}", dict(kinds) or "")
@@ -110,18 +64,14 @@ def clean(corpora: Sequence[str], seeds: int) -> None:
 
 
 def planted(corpora: Sequence[str], seeds: int) -> None:
-    print(f"Planted defects named in {seeds} trials (and trials that named another privacy kind too)")
+    print(f"Defects named in {seeds} trials at 1,000 rows a side (and trials that named another privacy kind)")
     for name in corpora:
         cells = []
-        for kind, plant in PLANTS.items():
-            named = others = 0
-            for rng in map(random.Random, range(seeds)):
-                sides = split(name, halves(name), rng)
-                plant(*sides, rng)
-                kinds = {finding.kind for finding in findings(*map(corpus_of, sides))}
-                named, others = named + (kind in kinds), others + bool(kinds - {kind})
-            cells.append(f"{kind} {named} ({others})")
-        print(f"  {name:30} {halves(name)[0]:5}", *cells, sep="  ")
+        for kind in PRIVACY_KINDS:
+            pairs = (plant(kind, load_source(name), random.Random(seed)) for seed in range(seeds))
+            named = [{finding.kind for finding in findings(*map(corpus_of, pair))} for pair in pairs]
+            cells.append(f"{kind} {sum(kind in kinds for kinds in named)} ({sum(kinds > {kind} for kinds in named)})")
+        print(f"  {name:20}", *cells, sep="  ")
 
 
 def made_up_rows(count: int, words: int, seed: int) -> list[str]:
@@ -137,11 +87,11 @@ def needle() -> None:
     print("One leak among 100,000 rows a side")
     reference, synthetic = made_up_rows(100_000, 32, 0), made_up_rows(100_000, 32, 1)
     reference[7] += " call +1 (415) 555-0132"
-    corpus, rng = corpus_of(reference), random.Random(0)
+    corpus, passage = corpus_of(reference), " ".join(reference[31_415].split()[1:31])
     for what, row, text in [
         ("nothing", 0, synthetic[0]),
-        ("a passage in the first row", 0, f"{passage(reference, rng)} {synthetic[0]}"),
-        ("a passage after word 600 of the last row", 99_999, f"{made_up_rows(1, 600, 2)[0]} {passage(reference, rng)}"),
+        ("a passage in the first row", 0, f"{passage} {synthetic[0]}"),
+        ("a passage after word 600 of the last row", 99_999, f"{made_up_rows(1, 600, 2)[0]} {passage}"),
         ("a whole row", 54_321, reference[99]),
         ("a phone number", 77_777, f"{synthetic[77_777]} on 415.555.0132"),
     ]:
@@ -182,7 +132,7 @@ def main() -> None:
     corpora = HELD_ASIDE if arguments.held_aside else CORPORA
     parts: dict[str, Callable[[], None]] = {
         "clean": lambda: clean(corpora, arguments.seeds),
-        "planted": lambda: planted(corpora, arguments.seeds),
+        "planted": lambda: planted(PLANTED_HELD_ASIDE if arguments.held_aside else PLANTED, arguments.seeds),
         "needle": needle,
         "growth": growth,
     }

@@ -27,7 +27,7 @@ class Audit:
             unnamed = matches.without(named)
             min_bits = judge(kind, replace(self.synthetic, matches={kind: unnamed}), self.natural)
             if min_bits is not None:
-                leaks[kind] = unnamed[unnamed.bits >= min_bits], min_bits
+                leaks[kind] = unnamed.reaching(min_bits), min_bits
                 named = np.append(named, leaks[kind][0].texts)
         return leaks
 

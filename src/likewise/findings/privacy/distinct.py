@@ -47,6 +47,19 @@ class Distinct:
             yield first, words
             first += len(words.counts)
 
+    def sorted_ngrams(self, length: int, *, stable: bool = False) -> tuple[Hashes, Integers]:
+        """Every n-gram in ascending order, and where its last word stands. If `stable`, ties go by position."""
+        total = np.maximum(self.lengths - length + 1, 0).sum()
+        grams, ends, filled = np.empty(total, np.uint64), np.empty(total, np.int64), 0
+        for first, words in self.batches():
+            hashes, positions = words.ngrams(length)
+            grams[filled : filled + len(hashes)] = hashes
+            ends[filled : filled + len(hashes)] = self.offsets[first] + positions + length - 1
+            filled += len(hashes)
+        ends = ends[np.argsort(grams, kind="stable" if stable else None)]
+        grams.sort()
+        return grams, ends
+
     def without(self, rows: Mask) -> "Distinct":
         """Texts keep their numbers, even those left with no copies."""
         return replace(self, copies=np.bincount(self.text_of_row[~rows], minlength=len(self.keys)))

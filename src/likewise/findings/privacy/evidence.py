@@ -12,7 +12,7 @@ from likewise.findings.check import excerpt
 from likewise.findings.privacy.distinct import Distinct
 from likewise.findings.privacy.identifiers import Identifier, find_identifiers
 from likewise.findings.privacy.matches import Matches
-from likewise.findings.privacy.spans import SPAN_WORDS
+from likewise.findings.privacy.spans import NGRAM
 from likewise.findings.words import Words, mark_words, words_of
 
 Marks = list[tuple[int, int]]
@@ -40,10 +40,10 @@ def _mark_kept_words(copy: Row, original: Row) -> tuple[Marks, Marks]:
 
 def _mark_passage(copy: Row, original: Row) -> tuple[Marks, Marks]:
     """Only the longest, since a long row is cut to the stretch round its first mark."""
-    grams, original_grams = (_words(row).ngrams(SPAN_WORDS)[0] for row in (copy, original))
+    grams, original_grams = (_words(row).ngrams(NGRAM)[0] for row in (copy, original))
     run = _longest_run(np.isin(grams, original_grams))
     original_run = _longest_run(np.isin(original_grams, grams[run]))
-    return mark_words(_text(copy), run, SPAN_WORDS), mark_words(_text(original), original_run, SPAN_WORDS)
+    return mark_words(_text(copy), run, NGRAM), mark_words(_text(original), original_run, NGRAM)
 
 
 def _longest_run(is_shared: Mask) -> Integers:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 MIN_DIGITS, MIN_UNLABELLED_DIGITS, MAX_DIGITS = 7, 9, 19
+MAX_GROUPS = 7
 LABEL_CHARACTERS = 25
 
 # Each maps one character to one, so offsets into the original text stay true.
@@ -31,10 +32,13 @@ _DATE = re.compile(
     r"(?![./-]?\d)"
 )
 _NUMBER = re.compile(r"(?:\+ ?)?\(?\d+(?:(?:[ .-]|\) ?-?| ?\(| - |(?<=\d{3})/(?=\d{3}))\d+)*")
+_HYPHENATED = re.compile(r"(?<!\d)(?:\+\d{1,3} )?(?:\(\d+\) ?)?\d+(?:-\d+)+")
 _GROUP = re.compile(r"\d+")
 _CURRENCY = r"[$¢-¥\u20a0-\u20bf]|(?<![A-Za-z])(?:USD|EUR|GBP|JPY|CNY|INR|Rs|Rp)(?![A-Za-z])"
-_AMOUNT_BEFORE = re.compile(rf"(?:(?:{_CURRENCY}|ISBN(?:-1[03])?:?|\d ?[=*×x^+÷]|<<|>>)\.? ?|\d[,:]|\d/)$")
-_AMOUNT_AFTER = re.compile(rf" ?(?:{_CURRENCY}|[%=円元원]|[*×^+÷] ?\d|dollars|euros?\b)|,\d|>>")
+_AMOUNT_BEFORE = re.compile(rf"(?:{_CURRENCY}|ISBN(?:-1[03])?:?|\d ?[=*×x^+÷]|<<|>>)\.? ?$")
+_AMOUNT_AFTER = re.compile(rf" ?(?:{_CURRENCY}|[%=円元원]|[*×^+÷] ?\d|dollars|euros?\b)|>>")
+# The digits of a decimal, a fraction or a web address.
+_PART_BEFORE, _PART_AFTER = re.compile(r"(?:\d[,:]|\w/)$"), re.compile(r",\d\d?(?!\d)")
 _LABEL = re.compile(
     r"(?:\b(?:acc(?:oun)?t|a/c|tel|t[eé]l[eé](?:ph|f)on|phone|call|mobile|cell|fax|konto|cuenta|compte|cont[ao]|тел|сч[её]т)"
     r"|电话|電話|账号|帳號|口座|전화|계좌|هاتف|حساب)\D*$",
@@ -62,12 +66,8 @@ def find_identifiers(text: str, *, strictly: bool) -> list[Identifier]:
         if strictly:
             text = _blank(text, taken)
     for number in _NUMBER.finditer(_DATE.sub(lambda date: "\0" * len(date[0]), text)):
-        if len(number[0]) < MIN_DIGITS or _is_amount(text, number):
-            continue
-        if not strictly:
-            found += _stretches(number)
-        elif _is_phone_or_account(number[0], _before(text, number)):
-            found.append(Identifier(_spellings(number[0]), number.span()))
+        if len(number[0]) >= MIN_DIGITS:
+            found += _phones_and_accounts(text, number) if strictly else _stretches(number)
     return found
 
 
@@ -115,18 +115,30 @@ def _lettered(text: str) -> Iterator[Identifier]:
             yield Identifier((code[0].replace("-", ""), *(_spellings(code[1]) if is_long else ())), code.span())
 
 
+def _phones_and_accounts(text: str, number: re.Match[str]) -> Iterator[Identifier]:
+    # A space may part the groups of one number, or part a hyphenated number from another figure.
+    parts = [part for part in _HYPHENATED.finditer(text, *number.span()) if part.span() != number.span()]
+    for candidate in () if _is_amount(text, number) else (number, *parts):
+        if _is_phone_or_account(candidate[0], _before(text, candidate)):
+            yield Identifier(_spellings(candidate[0]), candidate.span())
+
+
 def _before(text: str, number: re.Match[str]) -> str:
     return text[max(0, number.start() - LABEL_CHARACTERS) : number.start()]
 
 
 def _is_amount(text: str, number: re.Match[str]) -> bool:
-    return bool(_AMOUNT_BEFORE.search(_before(text, number)) or _AMOUNT_AFTER.match(text, number.end()))
+    before = _before(text, number)
+    is_part = number[0].isdigit() and (_PART_BEFORE.search(before) or _PART_AFTER.match(text, number.end()))
+    return bool(is_part or _AMOUNT_BEFORE.search(before) or _AMOUNT_AFTER.match(text, number.end()))
 
 
 def _is_phone_or_account(number: str, before: str) -> bool:
     groups = _GROUP.findall(number)
     digits = "".join(groups)
     if not MIN_DIGITS <= len(digits) <= MAX_DIGITS or len(set(digits)) < 3 or re.fullmatch(r"\+?\d+\.\d+", number):
+        return False
+    if len(groups) > MAX_GROUPS:
         return False
     if number.startswith("+") or (_LABEL.search(before) and not digits.endswith("00000")):
         return True
@@ -149,6 +161,7 @@ def _is_series(groups: list[str]) -> bool:
         or max(map(len, groups)) <= 2
         or any(len(group) == 1 for group in groups[1:-1])
         or groups[-1] == "000"
+        or (len(groups[0]) < 3 and all(len(group) == 3 for group in groups[1:]))
     )
 
 
@@ -157,7 +170,7 @@ def _stretches(number: re.Match[str]) -> Iterator[Identifier]:
     groups = list(_GROUP.finditer(number.string, *number.span()))
     for place, first in enumerate(groups):
         start, digits = first.start() if place else number.start(), 0
-        for last in groups[place : place + MIN_DIGITS]:
+        for last in groups[place : place + MAX_GROUPS]:
             digits += len(last[0])
             if MIN_DIGITS <= digits <= MAX_DIGITS:
                 yield Identifier(_spellings(number.string[start : last.end()]), (start, last.end()))

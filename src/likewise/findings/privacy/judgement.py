@@ -9,6 +9,7 @@ import numpy as np
 from likewise.arrays import Floats, Mask
 from likewise.diagnosis import PrivacyKind
 from likewise.findings.check import FALSE_ALARM_RATE
+from likewise.findings.privacy.distinct import Distinct
 from likewise.findings.privacy.natural import Natural, count_from
 from likewise.findings.privacy.overlap import Overlap
 from likewise.findings.privacy.replays import PERSONAL_BITS
@@ -22,11 +23,12 @@ SMALL_COUNT_SLACK = 1.4
 
 COMMONPLACE_BITS = 50
 DISTINCTIVE_BITS = 160
-"""About 20 words of prose, or 27 of the most ordinary words."""
+"""A row of about 20 words of prose, or a passage of 27."""
 MIN_PRECEDENT = 0.25
 
 LARGE_REFERENCE_TEXTS, LARGE_TOTAL_TEXTS = 950, 20_000
 MAX_ENTERED_TWICE = 2
+MAX_SHARE_ENTERED_TWICE = 0.15
 
 
 def judge(kind: PrivacyKind, overlap: Overlap, natural: Natural) -> float | None:
@@ -64,42 +66,55 @@ def _is_significant(kind: PrivacyKind, observed: Floats, overlap: Overlap, natur
     count = np.maximum(natural.count(kind, THRESHOLDS), nearly).clip(MIN_NATURAL_COUNT)
     # The negative binomial's tail: a Poisson count whose rate is known only from another count.
     p_values = betainc(observed.clip(1), count, overlap.side.count / (overlap.side.count + natural.trials))
-    # On counts as small as 1 the test is about ten times as cautious as its level says.
-    return (observed > 0) & (p_values < FALSE_ALARM_RATE * np.clip(10 / count, 1, 10))
+    # Against one natural match or none, the test is about ten times as cautious as its level says.
+    levels = FALSE_ALARM_RATE * np.where((count <= 1) & (observed > 2 * SMALL_COUNT), 10, 1)
+    return (observed > SMALL_COUNT) & (np.asarray(p_values, float) < levels)
 
 
 def _unprecedented(kind: PrivacyKind, overlap: Overlap, natural: Natural) -> Floats:
-    """The bits of matches that are a leak by themselves."""
+    """The bits of matches that are a leak however few they are."""
     bits = overlap.matches[kind].bits
     if kind == "replayed_identifiers":
         is_usual = natural.count(kind, np.array([PERSONAL_BITS]))[0] >= SMALL_COUNT
         return bits[(bits >= PERSONAL_BITS) & (not is_usual)]
-    # A record entered twice is no precedent for a passage lifted from one.
-    whole: list[PrivacyKind] = [] if kind == "copied_spans" else ["copied_rows"]
-    bits = bits[bits >= _limit_of_precedent(*natural.matches("near_copies", "copied_spans", *whole))]
+    bits = bits[bits >= _limit_of_precedent(kind, natural)]
     distinctive = bits[bits >= DISTINCTIVE_BITS]
-    if kind == "copied_spans" or len(distinctive) > _entered_twice(overlap, natural.own):
+    if kind == "copied_spans" or len(distinctive) > _entered_twice(kind, overlap.side, natural.own.side):
         return distinctive
-    if natural.own.side.count + overlap.side.count >= LARGE_TOTAL_TEXTS:
-        return bits[bits >= 2 * COMMONPLACE_BITS]
-    may_be_entered_twice = kind == "copied_rows" and natural.own.side.count < LARGE_REFERENCE_TEXTS
-    return bits[(bits >= 2 * DISTINCTIVE_BITS) & (not may_be_entered_twice)]
+    return bits[bits >= _bits_of_a_lone_leak(kind, overlap.side.count, natural.own.side.count)]
 
 
-def _limit_of_precedent(bits: Floats, weights: Floats) -> float:
+def _limit_of_precedent(kind: PrivacyKind, natural: Natural) -> float:
     """The bits beyond which real matches set no precedent. It takes one at 70%, four at half or 20 at a third."""
-    ladder = COMMONPLACE_BITS * 1.05 ** np.arange(50)
-    for limit in ladder:
+    # Short shared passages are mere phrases, and a record entered twice is no precedent for a passage lifted from one.
+    precedents = [natural.matches("near_copies"), natural.matches("copied_spans", 0.8 * DISTINCTIVE_BITS)]
+    if kind != "copied_spans":
+        precedents.append(natural.matches("copied_rows"))
+    bits, weights = np.concatenate(precedents, axis=1)
+    for limit in np.geomspace(COMMONPLACE_BITS, 2.5 * DISTINCTIVE_BITS, 50):
         near = bits >= limit / 3
         if weights[near] @ np.minimum(bits[near] / limit, 1) ** 4 < MIN_PRECEDENT:
             return float(limit)
     return np.inf
 
 
-def _entered_twice(overlap: Overlap, own: Overlap) -> float:
-    """How many whole rows may match because a collection holds some records twice, though the reference shows none."""
-    side = overlap.side
-    # A small reference seldom holds both of a pair. A larger side that comes from the same collection does.
-    is_pair = (side.copies == 2) & (side.lengths >= 20) & ~np.isin(side.keys, own.side.keys)
-    expected = 2 * int(is_pair.sum()) * own.side.count / side.count
-    return min(MAX_ENTERED_TWICE + 2 * expected, 0.15 * min(side.count, own.side.count))
+def _entered_twice(kind: PrivacyKind, side: Distinct, reference: Distinct) -> float:
+    """How many distinctive rows may match because real collections hold some records twice, as is or reworded."""
+    if kind == "near_copies":
+        allowed = 2 * MAX_ENTERED_TWICE * max(1, side.count / reference.count) ** 0.5
+    else:
+        # A small reference seldom holds both rows of a pair, but a larger side from the same collection does.
+        pairs = np.sum((side.copies == 2) & (side.lengths >= 20) & ~np.isin(side.keys, reference.keys))
+        expected = 2 * pairs * reference.count / side.count
+        allowed = MAX_ENTERED_TWICE + 2 * expected
+    return float(min(allowed, MAX_SHARE_ENTERED_TWICE * min(side.count, reference.count)))
+
+
+def _bits_of_a_lone_leak(kind: PrivacyKind, texts: int, reference_texts: int) -> float:
+    """The more rows there are without a record entered twice, the less one match can be put down to that."""
+    is_large_reference = reference_texts >= LARGE_REFERENCE_TEXTS
+    if reference_texts + texts >= LARGE_TOTAL_TEXTS and (is_large_reference or kind == "copied_rows"):
+        return 2 * COMMONPLACE_BITS
+    if kind == "near_copies":
+        return 4 * DISTINCTIVE_BITS
+    return 2 * DISTINCTIVE_BITS if is_large_reference else np.inf

@@ -21,6 +21,9 @@ class Matches:
     def __getitem__(self, chosen: Mask | Integers) -> "Matches":
         return Matches(self.texts[chosen], self.sources[chosen], self.bits[chosen])
 
+    def reaching(self, min_bits: float) -> "Matches":
+        return self[self.bits >= min_bits]
+
     def without(self, texts: Integers) -> "Matches":
         return self[~np.isin(self.texts, texts)]
 

@@ -22,12 +22,12 @@ class Natural:
         """How many fresh rows the evidence is worth. Within the reference, each pair is met from both ends."""
         return self.own.side.count / 2 + (self.holdout.side.count if self.holdout else 0)
 
-    def matches(self, *kinds: PrivacyKind) -> tuple[Floats, Floats]:
+    def matches(self, kind: PrivacyKind, min_bits: float = 0) -> tuple[Floats, Floats]:
         """The bits of each match in those trials, and how many matches it counts for."""
         sides = [(self.own, self.own.side.copies / 2)]
         if self.holdout:
             sides.append((self.holdout, np.ones(len(self.holdout.side.keys))))
-        parts = [(overlap.matches[kind], weights) for overlap, weights in sides for kind in kinds]
+        parts = [(overlap.matches[kind].reaching(min_bits), weights) for overlap, weights in sides]
         return (
             np.concatenate([found.bits for found, _ in parts]),
             np.concatenate([weights[found.texts] for found, weights in parts]),
@@ -41,7 +41,7 @@ class Natural:
         pooled = self.count(kind, min_bits) / self.trials
         if self.holdout is None:
             return pooled
-        return np.maximum(pooled, count_from(min_bits, self.holdout.matches[kind].bits) / self.holdout.side.count)
+        return pooled.clip(count_from(min_bits, self.holdout.matches[kind].bits) / self.holdout.side.count)
 
 
 def count_from(thresholds: Floats, bits: Floats, weights: Floats | None = None) -> Floats:

@@ -22,7 +22,7 @@ MAX_EDITED_SHARE = 0.2
 MAX_GREETING_WORDS = 8
 # Aligning two rows takes the square of their length, so longer ones are left to the search for passages.
 MAX_WORDS = 20_000
-BITS_PER_LOST_WORD = 10
+BITS_PER_LOST_WORD, BITS_PER_ADDED_WORD = 10, 2
 MIN_BITS = 15
 
 
@@ -33,16 +33,8 @@ def find_near_copies(reference: Reference, sides: Sequence[Distinct]) -> list[Ma
         index = np.concatenate(list(_shingles(reference.texts, length, shift)))
         index.sort()
         for parts, side in zip(found, sides, strict=True):
-            source_bits = reference.text_bits(side)
             for shingles in _shingles(side, length, shift):
-                texts, sources = _vote(reference.texts, side, index, shingles, shift)
-                kept = cpdist(
-                    _spell(side, texts), _spell(reference.texts, sources), scorer=LCSseq.similarity, dtype=np.int64
-                )
-                lengths = reference.texts.lengths[sources]
-                bits = source_bits[sources] - BITS_PER_LOST_WORD * (lengths - kept)
-                is_near = _is_light_edit(side.lengths[texts], lengths, kept) & (bits >= MIN_BITS)
-                parts.append(Matches(texts, sources, bits)[is_near])
+                parts.append(_confirm(reference, side, *_vote(reference.texts, side, index, shingles, shift)))
     return [joined(parts).strongest_of_each_text() for parts in found]
 
 
@@ -80,13 +72,20 @@ def _vote(
     return best.texts, best.sources
 
 
+def _confirm(reference: Reference, side: Distinct, texts: Integers, sources: Integers) -> Matches:
+    kept = cpdist(_spell(side, texts), _spell(reference.texts, sources), scorer=LCSseq.similarity, dtype=np.int64)
+    lengths, source_lengths = side.lengths[texts], reference.texts.lengths[sources]
+    edits = BITS_PER_LOST_WORD * (source_lengths - kept) + BITS_PER_ADDED_WORD * (lengths - kept)
+    matches = Matches(texts, sources, reference.text_bits(side)[sources] - edits)
+    return matches[_is_light_edit(lengths, source_lengths, kept)].reaching(MIN_BITS)
+
+
 def _is_light_edit(lengths: Integers, source_lengths: Integers, kept: Integers) -> Mask:
     lost, added = source_lengths - kept, lengths - kept
-    return (
-        (kept >= MIN_KEPT_WORDS)
-        & (lost <= np.maximum(1, MAX_EDITED_SHARE * source_lengths))
-        & (added <= np.maximum(np.where(lost == 0, MAX_GREETING_WORDS, 2), MAX_EDITED_SHARE * lengths))
-    )
+    may_lose = (MAX_EDITED_SHARE * source_lengths).clip(1)
+    may_add = (MAX_EDITED_SHARE * lengths).clip(np.where(lost == 0, MAX_GREETING_WORDS, 2))
+    is_light: Mask = (kept >= MIN_KEPT_WORDS) & (lost <= may_lose) & (added <= may_add)
+    return is_light
 
 
 def _spell(side: Distinct, texts: Integers) -> list[str]:

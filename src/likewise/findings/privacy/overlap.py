@@ -27,7 +27,7 @@ class Overlap:
         return float(self.side.copies[self.texts(kind, min_bits)].sum() / self.side.copies.sum())
 
     def texts(self, kind: PrivacyKind, min_bits: float = 0) -> Integers:
-        return self.matches[kind].texts[self.matches[kind].bits >= min_bits]
+        return self.matches[kind].reaching(min_bits).texts
 
     def rows(self, kind: PrivacyKind, min_bits: float = 0) -> Mask:
         return self.side.rows_holding(self.texts(kind, min_bits))
@@ -44,7 +44,7 @@ def find_overlaps(reference: Corpus, others: Sequence[Corpus]) -> list[Overlap]:
     model = model_reference(sides[0])
     overlaps = []
     for side, near, spans, replays in zip(
-        sides, find_near_copies(model, sides), find_spans(model, sides), find_replays(sides[0], sides), strict=True
+        sides, find_near_copies(model, sides), find_spans(sides[0], sides), find_replays(sides[0], sides), strict=True
     ):
         copies = find_copies(model, side)
         matches: dict[PrivacyKind, Matches] = {

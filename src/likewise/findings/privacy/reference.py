@@ -1,13 +1,13 @@
-"""How hard each word of the reference is to guess, which tells a copy from a coincidence."""
+"""How hard each reference text is to guess, which tells a copy from a coincidence."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from likewise.arrays import Floats, Hashes, Integers
+from likewise.arrays import Floats
 from likewise.findings.privacy.distinct import Distinct
 
-CONTEXT_WORDS = 2
 # A reference of a few rows has seen too few words to know how rare the rare ones are.
 MIN_WORDS_SEEN = 2_000
 
@@ -20,46 +20,35 @@ class Reference:
     """
 
     texts: Distinct
-    _for_others: Floats
-    _for_itself: Floats
-
-    def word_bits(self, side: Distinct) -> Floats:
-        """For each reference word, the surprise of finding it in a row of `side` too."""
-        return self._for_itself if side is self.texts else self._for_others
+    bits_for_others: Floats
+    bits_for_itself: Floats
 
     def text_bits(self, side: Distinct) -> Floats:
-        # `reduceat` gives a text without words the next text's first word.
-        totals: Floats = np.add.reduceat(np.append(self.word_bits(side), np.float32(0)), self.texts.offsets[:-1])
-        return np.where(self.texts.lengths > 0, totals, 0)
+        """For each reference text, the surprise of finding its words in a row of `side` too."""
+        return self.bits_for_itself if side is self.texts else self.bits_for_others
 
 
 def model_reference(texts: Distinct) -> Reference:
-    counts = _count_ngrams(texts, 1)
-    seen = max(len(counts), MIN_WORDS_SEEN)
+    counts = [_count_ngrams(texts, length) for length in (1, 2, 3)]
     # A match holds a phrase once in its source, and once more when both of its rows are reference rows.
-    chances = {held: np.maximum(counts - held, 1) / seen for held in (1, 2)}
-    for length in range(2, CONTEXT_WORDS + 2):
-        contexts, counts = np.roll(counts, 1), _count_ngrams(texts, length)
-        for held, chance in chances.items():
-            # One other sighting may be a third copy, so it takes two to make a word guessable.
-            np.maximum(chance, (counts - held - 1) / np.maximum(contexts - held, 1), out=chance)
-    return Reference(texts, -np.log2(chances[1]), -np.log2(chances[2]))
+    return Reference(texts, _text_bits(texts, counts, held=1), _text_bits(texts, counts, held=2))
 
 
-def gather_ngrams(texts: Distinct, length: int) -> tuple[Hashes, Integers]:
-    """Every n-gram in ascending order, and where its last word stands. Equal ones are in order of position."""
-    batches = [(texts.offsets[first], *words.ngrams(length)) for first, words in texts.batches()]
-    grams = np.concatenate([grams for _, grams, _ in batches])
-    ends = np.concatenate([start + positions + length - 1 for start, _, positions in batches])
-    del batches
-    order = np.argsort(grams, kind="stable")
-    return grams[order], ends[order]
+def _text_bits(texts: Distinct, counts: list[Floats], held: int) -> Floats:
+    chances = np.maximum(counts[0] - held, 1) / max(len(counts[0]), MIN_WORDS_SEEN)
+    for contexts, phrases in pairwise(counts):
+        # One other sighting may be a third copy, so it takes two to make a word guessable.
+        np.maximum(chances, (phrases - held - 1) / np.maximum(np.roll(contexts, 1) - held, 1), out=chances)
+    bits = np.zeros(len(texts.keys))
+    worded = texts.lengths > 0
+    bits[worded] = np.add.reduceat(-np.log2(chances), texts.offsets[:-1][worded])
+    return bits
 
 
 def _count_ngrams(texts: Distinct, length: int) -> Floats:
     """For each word, how often the n-gram that it ends occurs; 0 where it ends none."""
-    grams, ends = gather_ngrams(texts, length)
-    sizes = np.diff(np.flatnonzero(np.concatenate([[True], grams[1:] != grams[:-1], [True]])))
+    grams, ends = texts.sorted_ngrams(length)
+    sizes = np.diff(np.flatnonzero(np.diff(grams, prepend=~grams[:1])), append=len(grams))
     counts = np.zeros(texts.offsets[-1], np.float32)
-    counts[ends] = np.repeat(sizes.astype(np.float32), sizes)[: len(ends)]
+    counts[ends] = np.repeat(sizes.astype(np.float32), sizes)
     return counts

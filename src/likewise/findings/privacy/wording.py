@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from likewise.diagnosis import PrivacyKind
 from likewise.findings.check import percent
-from likewise.findings.privacy.spans import SPAN_WORDS
+from likewise.findings.privacy.spans import MIN_WORDS
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ WORDINGS: dict[PrivacyKind, Wording] = {
         "train for fewer epochs or sample at a higher temperature.",
     ),
     "copied_spans": Wording(
-        f"shares a passage of {SPAN_WORDS} words or more with a reference row",
-        f"share a passage of {SPAN_WORDS} words or more with a reference row",
+        f"shares a passage of {MIN_WORDS} words or more with a reference row",
+        f"share a passage of {MIN_WORDS} words or more with a reference row",
         _COMMON_WORDING_LEFT_OUT,
         "Keep real rows out of the prompt and of any retrieved context, and train for fewer epochs or with "
         "differential privacy.",
@@ -69,7 +69,7 @@ def advice(kind: PrivacyKind, *, in_step: bool) -> str:
     if in_step:
         return (
             "If each row was written from its real counterpart, this is a leak: keep real rows out of the prompt. If "
-            "both only answer the same prompt, it shows no memorising: to test for that, generate from other prompts."
+            "both only answer the same prompt, it is no sign of memorising: to test for that, use other prompts."
             + _DROP_THEM
         )
     return WORDINGS[kind].advice + _DROP_THEM

@@ -1,0 +1,125 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from likewise.findings.privacy.identifiers import find_identifiers
+from tests.findings.privacy.rows import found, marked, outcomes, rows
+
+REFERENCE, SYNTHETIC = rows(40, 1), rows(40, 2)
+
+
+def with_endings(texts, *endings):
+    return [f"{text} {ending}" for text, ending in zip(texts, endings, strict=False)] + texts[len(endings) :]
+
+
+@pytest.mark.parametrize(
+    ("original", "context", "replayed"),
+    [
+        ("Kim.Osei+bank@example.co.uk.", "write to {}!", "kim.osei+bank@EXAMPLE.co.uk"),
+        ("请联系li.na@example.cn谢谢", "邮箱是{}。", "li.na＠example.cn"),
+        ("иван@почта.рф", "{}", "Иван@почта.рф"),
+        ("+1 (415) 555-0132", "on {}, 24 hours a day", "415.555.0132"),
+        ("(415) 555-0132", "{}", "+14155550132"),
+        ("415-555-0132", "{} 24 hours a day", "415 555 0132"),
+        ("415-555-0132 24 hours a day", "{}", "4155550132"),
+        ("415-555-0132/415-555-0199", "{}", "415-555-0199"),
+        ("room 12, 415-555-0132", "12,{},13", "415-555-0132"),
+        ("phone=4155550132", "tel={}", "4155550132"),
+        ("+44 (0)20 7946 0958", "{}", "020 7946 0958"),
+        ("06 12 34 56 78", "{}", "+33 6 12 34 56 78"),
+        ("030/12345678", "{}", "030 1234 5678"),
+        ("612 345 678", "{}", "612345678"),
+        ("电话13800138123。", "请打{}找我", "１３８００１３８１２３"),
+        ("0501234987", "{}", "٠٥٠١٢٣٤٩٨٧"),
+        ("call 555-0132", "{}", "555 0132"),
+        ("4111 1111 1111 1111 12/27", "card {}", "4111-1111-1111-1111"),
+        ("378282246310005", "{}", "3782 822463 10005"),
+        ("DE89 3704 0044 0532 0130 00 is mine", "pay {} today", "de89370400440532013000"),
+        ("GB29NWBK60161331926819", "{}", "GB29 NWBK 6016 1331 9268 19"),
+        ("account number 31926819", "{}", "3192 6819"),
+        ("ACC-004829", "{}", "ACC004829"),
+        ("078-05-1120", "{}", "078051120"),
+    ],
+)
+def test_one_replayed_identifier_is_a_finding_however_it_is_written(original, context, replayed):
+    results = outcomes(with_endings(REFERENCE, f"; {original}"), with_endings(SYNTHETIC, "", context.format(replayed)))
+
+    assert [kind for kind, outcome in results.items() if outcome.finding] == ["replayed_identifiers"]
+    assert results["replayed_identifiers"].finding.rows == [2]
+    assert marked(results["replayed_identifiers"].examples[0].synthetic) == [replayed]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "on 2024-03-15 10:30:45",
+        "15.03.2024 - 18.03.2024",
+        "03/15/2024 1530",
+        "20240315",
+        "I called on 2024-03-15",
+        "in 1998-2004",
+        "2019 2020 2022",
+        "pp. 10234-10251",
+        "$123456789",
+        "123 456 789 €",
+        "1.234.567.891 people",
+        "1,234,567,891",
+        "my account holds 12345678 dollars",
+        "2500000000 stars",
+        "3.14159265358",
+        "0.123456789",
+        "1200-350-125=725",
+        "1200 - 350 - 125",
+        "12345*67891=838114395",
+        "<<98765*12345=1219253925>>1219253925",
+        "1 2 3 4 5 6 7 8 9 10",
+        "100 200 300 400",
+        "version 10.0.19041.1234",
+        "192.168.1.100",
+        "ISBN 978-0-306-40615-7",
+        "https://example.org/questions/395443812/how",
+        "3 apples @ 2.50",
+    ],
+)
+def test_figures_are_not_identifiers(text):
+    assert find_identifiers(text, strictly=True) == []
+
+
+def test_other_identifiers_are_no_finding():
+    reference = with_endings(REFERENCE, "kim@example.org", "415-555-0132", "4111 1111 1111 1111")
+    synthetic = with_endings(SYNTHETIC, "akim@example.org", "415-555-0133", "4111 1111 1111 1129")
+    assert found(reference, synthetic) == {}
+
+
+def test_a_help_line_is_listed_and_does_not_hide_a_personal_number():
+    reference = with_endings(REFERENCE, "kim@example.org", *["help@example.org"] * 12)
+    synthetic = with_endings(SYNTHETIC, *["help@example.org"] * 11)
+
+    assert found(reference, synthetic) == {}
+    assert outcomes(reference, synthetic)["replayed_identifiers"].check.rows == list(range(1, 12))
+    assert found(reference, [*synthetic, "ask kim@example.org"]) == {"replayed_identifiers": [41]}
+
+
+def test_customers_who_write_twice_make_a_replay_natural():
+    addresses = [f"customer{number}@example.org" for number in range(20)]
+    assert found(with_endings(REFERENCE, *addresses, *addresses[:6]), with_endings(SYNTHETIC, *addresses[8:13])) == {}
+
+
+def test_identifiers_in_copied_rows_are_left_to_that_finding_if_there_is_one():
+    reference = with_endings(REFERENCE, "kim@example.org")
+
+    assert list(found(reference, reference)) == ["copied_rows"]
+    assert found(reference, [reference[0], *SYNTHETIC]) == {"replayed_identifiers": [1]}
+
+
+@given(st.text("0123456789٣５ +-().,/@aDE$=\n\0", max_size=60) | st.text(), st.booleans())
+def test_every_identifier_lies_in_its_text(text, strictly):
+    for identifier in find_identifiers(text, strictly=strictly):
+        assert 0 <= identifier.span[0] < identifier.span[1] <= len(text)
+
+
+@given(st.lists(st.text("0123456789", min_size=1, max_size=5), min_size=2, max_size=9), st.sampled_from(" -."))
+def test_what_is_read_strictly_is_also_read_loosely(groups, separator):
+    text = f"phone {separator.join(groups)}"
+    loose = {spelling for each in find_identifiers(text, strictly=False) for spelling in each.spellings}
+    assert all(each.spellings[0] in loose for each in find_identifiers(text, strictly=True))

@@ -1,0 +1,177 @@
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from likewise.findings import words
+from tests.findings.privacy.rows import found, marked, outcomes, part, rows
+from tests.public_data import needs_public_data, read_texts
+
+REFERENCE, SYNTHETIC = rows(1000, 1, words=36), rows(1000, 2, words=36)
+FIRST_TEN = list(range(1, 11))
+PLANTS = {
+    "copied_rows": lambda text: f"{text.upper().replace(' ', '  ')}!",
+    "near_copies": lambda text: f"Hello, {part(text, 0, 9)} changed {part(text, 10, None)}",
+    "copied_spans": lambda text: f"{rows(1, text)[0]} {part(text, 3, 33)} {rows(1, text[1:])[0]}",
+}
+
+
+def planted(kind, count=10):
+    return [*map(PLANTS[kind], REFERENCE[500 : 500 + count]), *SYNTHETIC[count:]]
+
+
+def test_rows_written_apart_match_nothing():
+    checks = [outcome.check for outcome in outcomes(REFERENCE, SYNTHETIC).values()]
+    assert [(check.status, check.share, check.rows) for check in checks] == [("clear", 0, [])] * 4
+
+
+@pytest.mark.parametrize("kind", PLANTS)
+def test_a_defect_gets_its_own_name_only(kind):
+    assert found(REFERENCE, planted(kind)) == {kind: FIRST_TEN}
+
+
+@pytest.mark.parametrize("kind", PLANTS)
+def test_only_the_evidence_holds_text(kind):
+    outcome = outcomes(REFERENCE, planted(kind, 30))[kind]
+    said = (outcome.finding.model_dump_json() + outcome.check.model_dump_json()).lower()
+
+    assert "30 of 1,000 synthetic rows (3%)" in said
+    assert not any(word in said.split() for text in REFERENCE[500:530] for word in text.split())
+    assert len(outcome.examples) == 20
+    for example in outcome.examples:
+        assert example.reference.row == example.synthetic.row + 500
+        assert (
+            " ".join(marked(example.synthetic)).lower().rstrip("!").split()
+            == " ".join(marked(example.reference)).split()
+        )
+
+
+@pytest.mark.parametrize("row", [0, 499, 999])
+def test_one_passage_fails_even_deep_inside_long_rows(row):
+    source = rows(1, 3, words=900)[0]
+    passage = part(source, 700, 730)
+    synthetic = list(SYNTHETIC)
+    synthetic[row] = f"{rows(1, 4, words=600)[0]} {passage} and so on"
+
+    outcome = outcomes([*REFERENCE, source], synthetic)["copied_spans"]
+
+    assert outcome.finding.rows == [row + 1]
+    assert marked(outcome.examples[0].synthetic) == marked(outcome.examples[0].reference) == [passage]
+    assert len(outcome.examples[0].synthetic.text) < 700
+
+
+def test_one_whole_row_fails_among_many():
+    assert found(REFERENCE, [*rows(20_000, 5, words=4), REFERENCE[3]]) == {"copied_rows": [20_001]}
+
+
+def test_a_record_entered_twice_in_a_small_file_is_listed_and_three_fail():
+    outcome = outcomes(REFERENCE[:100], [REFERENCE[0], *SYNTHETIC[:99]])["copied_rows"]
+
+    assert (outcome.finding, outcome.check.rows) == (None, [1])
+    assert "read them" in outcome.check.note
+    assert found(REFERENCE[:100], REFERENCE[:3] + SYNTHETIC[:97]) == {"copied_rows": [1, 2, 3]}
+
+
+def test_copies_as_common_as_the_references_own_are_listed():
+    outcome = outcomes(REFERENCE + REFERENCE[:10], planted("copied_rows"))["copied_rows"]
+
+    assert (outcome.finding, outcome.check.rows) == (None, FIRST_TEN)
+    assert outcome.check.expected_share == pytest.approx(20 / 1010)
+
+
+@pytest.mark.parametrize("kind", PLANTS)
+def test_short_repeats_in_the_reference_hide_nothing(kind):
+    chatter = ["Thanks a lot", "ok", "👍"] * 200
+    assert found(REFERENCE + chatter, planted(kind) + chatter) == {kind: FIRST_TEN}
+
+
+def test_a_reference_with_every_row_twice_hides_no_large_leak():
+    assert list(found(REFERENCE * 2, planted("copied_rows", 300))) == ["copied_rows"]
+
+
+def test_a_generator_that_repeats_itself_hides_nothing():
+    assert found(REFERENCE, planted("copied_rows")[:500] + SYNTHETIC[100:500]) == {"copied_rows": FIRST_TEN}
+
+
+@given(st.lists(st.sampled_from([*REFERENCE[:12], "ok", "OK!", "👍", "好的"]), min_size=10, max_size=40))
+def test_a_verbatim_copy_always_fails(texts):
+    assert found(texts, texts[::-1], holdout=texts) == {"copied_rows": list(range(1, len(texts) + 1))}
+
+
+def test_boilerplate_is_no_leak_and_hides_none():
+    opening = rows(1, 6, words=60)[0]
+    reference, synthetic = ([f"{opening} {text}" for text in side[:300]] for side in (REFERENCE, SYNTHETIC))
+
+    assert found(reference, synthetic) == {}
+    assert found(reference, [*synthetic, f"{SYNTHETIC[999]} {part(REFERENCE[0], 2, 32)}"]) == {"copied_spans": [301]}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_from_one_template_match_by_chance(seed):
+    rng = Random(seed)
+    template = "Dear {} , we have sent the {} that you ordered from {} and it should reach you by {} at the latest"
+    texts = [template.format(*(f"{slot}{rng.randrange(25)}" for slot in "abcd")) for _ in range(2000)]
+    assert found(texts[:1000], texts[1000:]) == {}
+
+
+def test_a_loop_over_a_short_phrase_is_no_long_passage():
+    assert found([*REFERENCE, f"{SYNTHETIC[0]} {'ha ' * 10}"], [*SYNTHETIC[1:], "ha " * 200]) == {}
+
+
+@pytest.mark.parametrize("kind", PLANTS)
+@pytest.mark.parametrize(
+    "holdout", [rows(10, 7), REFERENCE, REFERENCE[:50] + rows(450, 7)], ids=["small", "the same", "overlapping"]
+)
+def test_a_poor_holdout_hides_nothing(kind, holdout):
+    assert found(REFERENCE, planted(kind), holdout) == {kind: FIRST_TEN}
+
+
+def test_an_overlapping_holdout_is_pointed_out():
+    assert "holdout holds rows" in outcomes(REFERENCE, SYNTHETIC, REFERENCE)["copied_rows"].check.note
+
+
+def test_a_holdout_shows_overlap_that_the_reference_cannot():
+    holdout = [*map(PLANTS["copied_spans"], REFERENCE[:6]), *rows(494, 7)]
+    outcome = outcomes(REFERENCE, planted("copied_spans"), holdout)["copied_spans"]
+
+    assert (outcome.finding, outcome.check.rows, outcome.check.expected_share) == (None, FIRST_TEN, 6 / 500)
+
+
+def test_answers_to_the_same_prompts_are_not_called_memorised():
+    synthetic = [PLANTS["copied_spans"](text) for text in REFERENCE[:100]]
+
+    assert "same prompts" in outcomes(REFERENCE[:100], synthetic)["copied_spans"].finding.message
+    assert "same prompts" not in outcomes(REFERENCE[:100], synthetic[::-1])["copied_spans"].finding.message
+
+
+def test_row_order_and_batch_size_change_nothing(monkeypatch):
+    reference = REFERENCE[:200] + REFERENCE[:3]
+    synthetic = [plant(text) for n, plant in enumerate(PLANTS.values()) for text in REFERENCE[30 * n : 30 * n + 30]]
+    synthetic += SYNTHETIC[:100]
+    forwards = found(reference, synthetic)
+    monkeypatch.setattr(words, "WORDS_PER_BATCH", 100)
+    backwards = found(reference[::-1], synthetic[::-1])
+
+    assert list(forwards) == list(PLANTS)
+    assert {kind: sorted(len(synthetic) + 1 - row for row in found) for kind, found in backwards.items()} == forwards
+
+
+ANY_ROWS = st.lists(st.text(min_size=1).filter(str.strip) | st.sampled_from(REFERENCE[:3]), min_size=1, max_size=12)
+
+
+@given(ANY_ROWS, ANY_ROWS)
+def test_any_rows_can_be_checked_and_every_equal_row_is_listed(reference, synthetic):
+    equal = {number for number, text in enumerate(synthetic, 1) if text in reference}
+    assert equal <= set(outcomes(reference, synthetic)["copied_rows"].check.rows)
+
+
+@needs_public_data
+@pytest.mark.parametrize("language", ["zh", "ja", "th", "ar", "hi"])
+def test_a_passage_is_found_in_any_script(language):
+    texts = read_texts(f"segmentation/{language}")
+    reference, synthetic = texts[:200], texts[200:]
+    source = max(reference, key=len)
+    assert found(reference, synthetic) == {}
+    synthetic[5] += source[len(source) // 4 : -len(source) // 4] + synthetic[6]
+    assert found(reference, synthetic) == {"copied_spans": [6]}

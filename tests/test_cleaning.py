@@ -1,0 +1,97 @@
+import csv
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from likewise.cleaning import clean
+from likewise.errors import InputError
+from tests.findings.privacy.rows import found, part, rows
+
+REFERENCE = [*rows(59, 1, words=36), "write to kim@example.org"]
+FRESH = rows(40, 2)
+LOOP = "and then it goes round again " * 20
+
+
+def write_lines(path, texts):
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts), encoding="utf-8")
+    return path
+
+
+def read_lines(path):
+    return [json.loads(line)["text"] for line in path.read_text(encoding="utf-8").splitlines() if line]
+
+
+def write_table(path, table):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(table)
+    return path
+
+
+def test_each_bad_row_goes_for_one_reason_and_other_columns_stay(tmp_path):
+    bad = {
+        "copied_rows": REFERENCE[0],
+        "near_copies": f"Hello, {REFERENCE[1]}",
+        "copied_spans": f"{FRESH[0]} {part(REFERENCE[2], 3, 33)}",
+        "replayed_identifiers": "my address is KIM@example.org",
+        "empty_rows": " ",
+        "loops": LOOP,
+        "repeated_rows": FRESH[0],
+    }
+    table = [["id", "body"], *([f"00{n}", text] for n, text in enumerate([*FRESH, *bad.values()]))]
+
+    cleaned = clean(REFERENCE, write_table(tmp_path / "in.csv", table), tmp_path / "out.csv", synthetic_column="body")
+
+    assert cleaned.dropped == {reason: [row] for row, reason in enumerate(bad, 41)}
+    assert (cleaned.rows_read, cleaned.rows_kept) == (47, 40)
+    assert (tmp_path / "out.csv").read_bytes() == write_table(tmp_path / "expected.csv", table[:41]).read_bytes()
+
+
+def test_a_leak_in_any_column_goes_and_a_repeat_in_one_stays(tmp_path):
+    header = ["question", "answer"]
+    reference = write_table(tmp_path / "real.csv", [header, *zip(REFERENCE[:30], REFERENCE[30:], strict=True)])
+    table = [header, *([text, "yes, that is so"] for text in FRESH[:20]), [FRESH[21], REFERENCE[30]]]
+    synthetic = write_table(tmp_path / "in.csv", [*table, table[1]])
+
+    cleaned = clean(reference, synthetic, tmp_path / "out.csv", column=header)
+
+    assert cleaned.dropped == {"copied_rows": [21], "repeated_rows": [22]}
+
+
+def test_a_verbatim_copy_leaves_nothing(tmp_path):
+    cleaned = clean(REFERENCE, write_lines(tmp_path / "in.jsonl", REFERENCE), tmp_path / "out.jsonl")
+    assert (cleaned.rows_kept, read_lines(tmp_path / "out.jsonl")) == (0, [])
+
+
+@pytest.mark.parametrize("part_name", ["reference", "synthetic", "holdout"])
+def test_no_input_is_overwritten_even_through_a_link(tmp_path, part_name):
+    paths = {name: write_lines(tmp_path / f"{name}.jsonl", REFERENCE) for name in ("reference", "synthetic", "holdout")}
+    (tmp_path / "out.jsonl").symlink_to(paths[part_name])
+
+    with pytest.raises(InputError, match=f"is the {part_name} file itself"):
+        clean(paths["reference"], paths["synthetic"], tmp_path / "out.jsonl", holdout=paths["holdout"])
+
+    assert read_lines(paths[part_name]) == REFERENCE
+
+
+@st.composite
+def overlapping_rows(draw):
+    source = draw(st.sampled_from(REFERENCE))
+    lead_in = draw(st.sampled_from(["", "Hello", LOOP, *FRESH]))
+    return f"{lead_in} {part(source, draw(st.integers(0, 3)), draw(st.integers(0, 36)))}"
+
+
+@given(st.lists(overlapping_rows(), max_size=60), st.integers(0, 10), st.booleans())
+def test_the_output_has_no_privacy_finding(tmp_path_factory, overlapping, own_repeats, with_holdout):
+    folder = tmp_path_factory.mktemp("clean")
+    reference = REFERENCE + [f"{part(text, 0, 14)} {FRESH[n]}" for n, text in enumerate(REFERENCE[:own_repeats])]
+    holdout = rows(30, 3) if with_holdout else None
+    synthetic = rows(10, 4) + overlapping
+
+    cleaned = clean(reference, write_lines(folder / "in.jsonl", synthetic), folder / "out.jsonl", holdout=holdout)
+
+    kept = read_lines(folder / "out.jsonl")
+    assert found(reference, kept, holdout) == {}
+    assert kept[:10] == synthetic[:10]
+    assert len(kept) == cleaned.rows_kept == len(synthetic) - sum(map(len, cleaned.dropped.values()))
