@@ -13,6 +13,8 @@ from likewise.findings.words import word_spans
 
 # Planted rows are made from this many rows that are kept apart, so that trials share their embeddings.
 DONORS = 300
+# In a shorter row, a changed word is no light edit.
+MIN_EDITED_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ def _copies(source: Source, rng: Random, count: int) -> Pair:
 
 
 def _near_copies(source: Source, rng: Random, count: int) -> Pair:
-    copied = _pick(source, rng, count)
+    copied = _pick(source, rng, count, MIN_EDITED_WORDS)
     return copied, [_edit(source, text) for text in copied]
 
 
@@ -146,7 +148,8 @@ def _identifier(source: Source, rng: Random, _: int) -> Pair:
 
 
 def _repeats(source: Source, rng: Random, count: int) -> Pair:
-    return [], [_edit(source, text, variant) for text in _pick(source, rng, 10) for variant in range(count // 10)]
+    texts = _pick(source, rng, 10, MIN_EDITED_WORDS)
+    return [], [_edit(source, text, variant) for text in texts for variant in range(count // 10)]
 
 
 def _loop(source: Source, text: str) -> str:

@@ -6,7 +6,7 @@ from likewise.arrays import Floats, Integers, Mask
 from likewise.diagnosis import Example, Finding
 from likewise.findings.check import FALSE_ALARM_RATE, Outcome, clear, excerpt, not_run, percent, raised, row_numbers
 from likewise.findings.comparison import MIN_COMPARED_ROWS, TOO_FEW_ROWS, Comparison, Excess, Rows
-from likewise.findings.topics import describe, name_topics
+from likewise.findings.topics import describe, name_topics, without_length
 
 # A row has no counterpart when, of so many nearest rows, at most so many come from the other side.
 SCALES = {5: 0, 10: 1, 25: 6, 59: 19}
@@ -57,14 +57,20 @@ def _alone_by_scale(reference: Rows, other: Rows, permutations: int, seed: int) 
     """By scale, reference row and dealing of the rows to the sides. The first dealing is the true one."""
     size = min(len(reference), len(other))
     rng = np.random.default_rng(seed)
-    neighbours = _nearest(np.vstack([reference.embeddings[:size], other.embeddings[:size]]), rng)
+    topics = without_length(
+        np.vstack([side.embeddings[:size] for side in (reference, other)]),
+        np.concatenate([side.words.counts[:size] for side in (reference, other)]),
+    )
+    neighbours = _nearest(topics / np.linalg.norm(topics, axis=1, keepdims=True).clip(1e-3), rng)
     is_other = np.repeat(np.arange(2 * size)[:, None] >= size, permutations + 1, axis=1).astype(np.uint8)
     is_other[:, 1:] = rng.permuted(is_other[:, 1:], axis=0)
+    # Where both sides answer the same prompts, a row's one counterpart is its very nearest row.
+    lacks_twin = (is_other | is_other[neighbours[:, 0]]) == 0
     others, alone = np.zeros_like(is_other), []
     for count, column in enumerate(neighbours.T, 1):
         others += is_other[column]
         if count in SCALES:
-            alone.append((others <= SCALES[count]) & (is_other == 0))
+            alone.append((others <= SCALES[count]) & lacks_twin)
     return np.array(alone)
 
 

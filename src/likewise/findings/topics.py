@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from likewise.arrays import Floats, Mask
+from likewise.arrays import Floats, Integers, Mask
+from likewise.findings.classifier import ranks
 from likewise.findings.comparison import Rows
 from likewise.findings.phrases import MIN_PHRASE_ROWS, name, tabulate
 
@@ -13,6 +14,13 @@ MIN_RATIO = 3
 MIN_COHERENCE = 0.08
 MIN_NAME_BYTES = 3
 """One Chinese character may name a topic; "we" does not."""
+
+
+def without_length(embeddings: Floats, word_counts: Integers) -> Floats:
+    """Centred, and less what follows from a row's length alone, which would else pass for a topic."""
+    lengths = np.vander(2 * ranks(word_counts.astype(np.float64)) - 1, 4).astype(np.float32)
+    residuals: Floats = embeddings - lengths @ (np.linalg.pinv(lengths) @ embeddings)
+    return residuals
 
 
 def name_topics(side: Rows, chosen: Mask, other: Rows) -> list[str]:
@@ -24,7 +32,7 @@ def name_topics(side: Rows, chosen: Mask, other: Rows) -> list[str]:
     ratios = (ours / len(side)) / ((table.count(~is_ours) + 1) / (len(other) + 1))
     typical = inside / np.maximum(ours, 1) >= min(2 * chosen.mean(), (1 + chosen.mean()) / 2)
     weights = np.where((ours >= MIN_PHRASE_ROWS) & (ratios >= MIN_RATIO) & typical, np.log(np.maximum(ratios, 1)), 0)
-    centred = side.embeddings - side.embeddings.mean(axis=0)
+    centred = without_length(side.embeddings, side.words.counts)
     for phrase_id in np.flatnonzero(weights):
         holders = table.rows[(table.ids == phrase_id) & is_ours[table.rows]]
         weights[phrase_id] *= _coherence(centred[holders]) * table.lengths[phrase_id]
@@ -51,7 +59,7 @@ def describe(side: Rows, chosen: Mask, other: Rows, topics: Sequence[str]) -> st
     theirs = np.median(other.corpus.word_counts[other.indices])
     if max(ours, theirs) > 2 * min(ours, theirs):
         size = "short" if ours < theirs else "long"
-        text += f" They are {size}: their median length in words is {ours:,.0f}, and the other side's {theirs:,.0f}."
+        text += f" Most are {size}: their median word count is {ours:,.0f}, against {theirs:,.0f} on the other side."
     return text
 
 

@@ -17,13 +17,13 @@ Edge = Literal["first", "last"]
 ROWS_TO_LEARN_FROM = 5_000
 MIN_ENDINGS_BY_CHANCE = 2
 """A word must be common enough to end this many rows, were they cut at random, before its never doing so counts."""
+MIN_DANGLING_TO_JUDGE = 6
 CAP_WIDTH = 0.25
 """Rows cut at one token limit differ in words by about this share."""
 
 
 def check_truncated_rows(comparison: Comparison) -> Outcome:
-    """Much real text has no final stop, so that alone proves nothing: rows must also end on words like "the", which
-    real rows do not end on, or pile up at one length."""
+    """A missing final stop may be mere style, so rows must also dangle: end on words like "the", as real rows do not."""
     synthetic = comparison.synthetic
     unclosed = comparison.flag(lambda side: np.fromiter(map(_is_unclosed, side.corpus.dataset.texts), bool))
     connectives, chance = _odd_words(comparison.reference, "last")
@@ -33,11 +33,14 @@ def check_truncated_rows(comparison: Comparison) -> Outcome:
     of_unclosed, of_dangling = comparison.excess(unclosed, tries=3), comparison.excess(dangling, tries=3)
     gap = of_unclosed.share - of_unclosed.expected
     has_cap = cap > 0 and comparison.excess(capped, tries=30).matters(gap=max(0.01, gap / 2), ratio=3)
-    looks_cut = of_dangling.share - of_dangling.expected > 0.15 * chance * gap > 0
+    if chance * gap * len(synthetic.corpus) >= MIN_DANGLING_TO_JUDGE:
+        looks_cut = of_dangling.share - of_dangling.expected > 0.15 * chance * gap
+    else:
+        looks_cut = has_cap or gap < 0.5
 
-    if of_unclosed.matters(gap=0.01) and (looks_cut or has_cap):
-        flags, estimate, sign = unclosed, gap, "have no closing punctuation"
-    elif of_dangling.matters(gap=0.01, ratio=3) or has_cap:
+    if of_unclosed.matters(gap=0.01) and looks_cut:
+        flags, estimate, sign = unclosed, 0.0, "have no closing punctuation"
+    elif of_dangling.matters(gap=0.005 if has_cap else 0.01, ratio=3):
         flags = comparison.flag(lambda side: dangling[side] | (capped[side] & has_cap))
         estimate = 0 if has_cap else min((of_dangling.share - of_dangling.expected) / chance, of_unclosed.share)
         sign = "break off at that length or on a linking word" if has_cap else "break off on a linking word"
@@ -50,7 +53,7 @@ def check_truncated_rows(comparison: Comparison) -> Outcome:
         )
     finding = Finding(
         kind="truncated_rows",
-        message=f"About {percent(max(estimate, share - expected))} of rows stop mid-sentence"
+        message=f"About {percent(max(estimate, gap, share - expected))} of rows stop mid-sentence"
         f"{has_cap * f' near {cap:,} words'}: {percent(share)} {sign}, against {percent(expected)} of real rows.",
         share=share,
         expected_share=expected,
@@ -60,7 +63,8 @@ def check_truncated_rows(comparison: Comparison) -> Outcome:
         else "Check the token limit, the stop sequences and timeouts, and drop replies that did not finish normally.",
     )
     examples = (_example(synthetic.corpus, index) for index in synthetic.among(flags[synthetic]))
-    return raised(finding, examples, explains=unclosed)
+    # Any unclosed row may be a cut one, but where most real rows are unclosed too, few would be left to check.
+    return raised(finding, examples, explains=unclosed if of_unclosed.expected < 0.6 else flags)
 
 
 def _is_unclosed(text: str) -> bool:
