@@ -141,6 +141,15 @@ def test_an_unreachable_broker_is_named(settings, monkeypatch):
             pass
 
 
+def test_a_worker_that_cannot_start_stops_the_service_with_its_reason(settings, monkeypatch):
+    monkeypatch.setattr(roles.Worker, "start", lambda worker: worker.run_likewise("worker", "--no-such-option"))
+    before = descendants()
+    failure = pytest.raises(ServiceError, match=r"worker-1 could not start: .*--no-such-option")
+    with failure, running_service(settings, 0, 1):
+        pass
+    assert set(descendants()) <= set(before)
+
+
 def test_a_file_is_refused_as_the_data_folder(settings):
     settings.data_dir.write_text("mine")
     with pytest.raises(InputError, match="it is a file"), running_service(settings, 0, 0):

@@ -4,7 +4,6 @@ import asyncio
 import os
 import shutil
 import sys
-import traceback
 from pathlib import Path
 
 import rattler
@@ -28,6 +27,6 @@ if __name__ == "__main__":
     finally:
         failure = sys.exception()
         if failure:
-            print(" ".join(traceback.format_exception_only(failure)[0].split()), file=sys.stderr, flush=True)
+            print(failure, file=sys.stderr, flush=True)
         # Rattler's threads can abort the interpreter as it finalizes, so it is not given the chance.
         os._exit(1 if failure else 0)

@@ -96,7 +96,8 @@ class Part:
 
     def last_words(self) -> str:
         with self.log.open("rb") as log:
-            log.seek(self._log_start)
+            was_rotated = self.log.stat().st_size < self._log_start
+            log.seek(0 if was_rotated else self._log_start)
             lines = log.read().decode(errors="replace").strip().splitlines() or ["it wrote nothing"]
         # Postgres follows the reason with routine lines.
         fatal = [line for line in lines[-4:] if "FATAL:" in line or ": error:" in line]

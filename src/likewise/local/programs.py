@@ -69,7 +69,7 @@ def _install(package: str, major: int, home: Path, downloads: Path) -> Path:
             command = [sys.executable, "-P", "-m", "likewise.local.conda", f"{package} {major}.*", prefix, downloads]
             installer = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, umask=0o22)
             if installer.returncode:
-                reason = installer.stderr.strip().rpartition("\n")[2]
+                reason = installer.stderr.strip().rpartition("\n")[2].removeprefix("Caused by:").strip()
                 raise ServiceError(
                     f"{package} {major} could not be installed from conda-forge ({reason}); install it yourself, "
                     "or set LIKEWISE_DATABASE_URL and LIKEWISE_BROKER_URL to servers of your own."

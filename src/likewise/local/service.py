@@ -79,7 +79,7 @@ def _sole_use_of_folder(settings: Settings) -> Iterator[None]:
             raise InputError(f"Any user can write to {folder}; choose a new folder inside it with --data-dir.")
         lock = open_private(folder / "serve.lock", "a")
     except OSError as error:
-        reason = "it is a file" if folder.is_file() else error.strerror
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"{folder} cannot be the data folder ({reason}); choose another with --data-dir.") from error
     with lock:
         if not try_lock(lock):
