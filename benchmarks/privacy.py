@@ -9,16 +9,17 @@ import time
 import tracemalloc
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 
-from benchmarks.defects import clean_pair, load_source, plant
+from benchmarks.defects import load_source, plant
 from benchmarks.public_data import read_texts
+from likewise.arrays import Integers
 from likewise.corpus import Corpus, build_corpus
 from likewise.dataset import Dataset
 from likewise.diagnosis import PRIVACY_KINDS, Finding
 from likewise.findings.privacy import check_privacy
+from likewise.findings.words import words_of
 
 CORPORA = (
     "corpora/banking77",
@@ -35,28 +36,42 @@ PLANTED_HELD_ASIDE = ("math-questions", "hotel-reviews-es")
 SIZES = ((100, 100), (100, 800), (800, 100), (1000, 1000), (5000, 5000), (500, 5000), (5000, 500))
 
 
+def dataset_of(texts: Sequence[str]) -> Dataset:
+    return Dataset("rows", None, 1, len(texts), texts, range(1, len(texts) + 1))
+
+
 def corpus_of(texts: Sequence[str]) -> Corpus:
-    return build_corpus(Dataset("rows", None, 1, len(texts), texts, range(1, len(texts) + 1)))
+    return build_corpus(dataset_of(texts))
 
 
 def findings(reference: Corpus, synthetic: Corpus) -> list[Finding]:
     return [outcome.finding for outcome in check_privacy(reference, synthetic, None) if outcome.finding]
 
 
-@cache
-def real_texts(name: str) -> list[str]:
-    return [text.strip() for text in read_texts(name)]
+def part_of(corpus: Corpus, indices: Integers) -> Corpus:
+    """Far cheaper than splitting the rows into words again for every trial."""
+    words = words_of(corpus, indices)
+    return Corpus(
+        dataset_of([corpus.dataset.texts[index] for index in indices]),
+        text_hashes=corpus.text_hashes[indices],
+        sentence_counts=corpus.sentence_counts[indices],
+        word_characters=corpus.word_characters[indices],
+        word_hashes=words.hashes,
+        word_offsets=np.append(0, np.cumsum(words.counts)),
+    )
 
 
 def clean(corpora: Sequence[str], seeds: int) -> None:
     print("Clean splits that fail, by the rows of each side")
     failed = trials = 0
     for name in corpora:
-        texts = real_texts(name)
-        half = min(1000, len(texts) // 2)
-        for sizes in sorted({(half, half), *(sizes for sizes in SIZES if sum(sizes) <= len(texts))}):
-            pairs = (clean_pair(texts, random.Random(seed), *sizes) for seed in range(seeds))
-            found = [findings(*map(corpus_of, pair)) for pair in pairs]
+        corpus = corpus_of([text.strip() for text in read_texts(name)])
+        half = min(1000, len(corpus) // 2)
+        for sizes in sorted({(half, half), *(sizes for sizes in SIZES if sum(sizes) <= len(corpus))}):
+            draws = (np.random.default_rng([seed, *sizes]).permutation(len(corpus)) for seed in range(seeds))
+            found = [
+                findings(part_of(corpus, drawn[: sizes[0]]), part_of(corpus, drawn[-sizes[1] :])) for drawn in draws
+            ]
             kinds = Counter(finding.kind for each in found for finding in each)
             failed, trials = failed + sum(map(bool, found)), trials + seeds
             print(f"  {name:30} {sizes[0]:5} {sizes[1]:5} {sum(map(bool, found)):4} of {seeds}", dict(kinds) or "")

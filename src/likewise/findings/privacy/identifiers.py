@@ -20,7 +20,7 @@ _PLAIN_FORMS = (
     | dict.fromkeys(map(ord, "\u00a0\u2009\u202f\u3000"), ord(" "))
     | dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2212"), ord("-"))
 )
-_WORTH_READING = re.compile(r"[@＠]|\d(?:\W{0,2}\d){5}")
+_WORTH_READING = re.compile(r"[@＠]|\d(?:\W{0,3}\d){5}")
 # Letters of the scripts that put spaces round an address.
 _LETTER = r"0-9A-Za-z\u00c0-\u024f\u0370-\u052f"
 _EMAIL = re.compile(rf"[{_LETTER}_][{_LETTER}_.%+-]{{0,63}}@(?:[{_LETTER}-]{{1,63}}\.){{1,8}}[{_LETTER}]{{2,24}}")
@@ -63,7 +63,7 @@ def find_identifiers(text: str, *, strictly: bool) -> list[Identifier]:
     for read in (_emails, _ibans, _cards, _lettered):
         taken = list(read(text))
         found += taken
-        if strictly:
+        if strictly and taken:
             text = _blank(text, taken)
     for number in _NUMBER.finditer(_DATE.sub(lambda date: "\0" * len(date[0]), text)):
         if len(number[0]) >= MIN_DIGITS:

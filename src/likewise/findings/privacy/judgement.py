@@ -22,6 +22,8 @@ SMALL_COUNT = 3
 SMALL_COUNT_SLACK = 1.4
 
 COMMONPLACE_BITS = 50
+RECORD_BITS = 100
+"""Two people do not write a row this surprising by chance."""
 DISTINCTIVE_BITS = 160
 """A row of about 20 words of prose, or a passage of 27."""
 MIN_PRECEDENT = 0.25
@@ -51,11 +53,8 @@ def judge(kind: PrivacyKind, overlap: Overlap, natural: Natural) -> float | None
 
 def is_mostly_copied(overlap: Overlap, own: Overlap) -> bool:
     """So much of a side is in the reference that no repeats within the reference excuse it."""
-    copied = len(overlap.texts("copied_rows"))
-    return (
-        copied >= 0.95 * min(overlap.side.count, own.side.count)
-        or len(overlap.texts("copied_rows", COMMONPLACE_BITS)) >= 0.25 * overlap.side.count
-    )
+    copies, fewest = overlap.matches["copied_rows"], min(overlap.side.count, own.side.count)
+    return len(copies) >= 0.95 * fewest or len(copies.reaching(COMMONPLACE_BITS)) >= 0.25 * fewest
 
 
 def _is_significant(kind: PrivacyKind, observed: Floats, overlap: Overlap, natural: Natural) -> Mask:
@@ -67,7 +66,7 @@ def _is_significant(kind: PrivacyKind, observed: Floats, overlap: Overlap, natur
     # The negative binomial's tail: a Poisson count whose rate is known only from another count.
     p_values = betainc(observed.clip(1), count, overlap.side.count / (overlap.side.count + natural.trials))
     # Against one natural match or none, the test is about ten times as cautious as its level says.
-    levels = FALSE_ALARM_RATE * np.where((count <= 1) & (observed > 2 * SMALL_COUNT), 10, 1)
+    levels = FALSE_ALARM_RATE * np.where((count <= 1) & (observed >= 2 * SMALL_COUNT), 10, 1)
     return (observed > SMALL_COUNT) & (np.asarray(p_values, float) < levels)
 
 
@@ -90,6 +89,9 @@ def _limit_of_precedent(kind: PrivacyKind, natural: Natural) -> float:
     precedents = [natural.matches("near_copies"), natural.matches("copied_spans", 0.8 * DISTINCTIVE_BITS)]
     if kind != "copied_spans":
         precedents.append(natural.matches("copied_rows"))
+    # A collection that holds one record twice may hold any twice, whatever its length.
+    if kind == "copied_rows" and (precedents[-1][0] >= RECORD_BITS).any():
+        return np.inf
     bits, weights = np.concatenate(precedents, axis=1)
     for limit in np.geomspace(COMMONPLACE_BITS, 2.5 * DISTINCTIVE_BITS, 50):
         near = bits >= limit / 3
@@ -113,8 +115,8 @@ def _entered_twice(kind: PrivacyKind, side: Distinct, reference: Distinct) -> fl
 def _bits_of_a_lone_leak(kind: PrivacyKind, texts: int, reference_texts: int) -> float:
     """The more rows there are without a record entered twice, the less one match can be put down to that."""
     is_large_reference = reference_texts >= LARGE_REFERENCE_TEXTS
-    if reference_texts + texts >= LARGE_TOTAL_TEXTS and (is_large_reference or kind == "copied_rows"):
-        return 2 * COMMONPLACE_BITS
+    if reference_texts + texts >= LARGE_TOTAL_TEXTS:
+        return RECORD_BITS if is_large_reference or kind == "copied_rows" else DISTINCTIVE_BITS
     if kind == "near_copies":
         return 4 * DISTINCTIVE_BITS
     return 2 * DISTINCTIVE_BITS if is_large_reference else np.inf

@@ -10,8 +10,9 @@ from likewise.findings.check import Outcome, clear, raised, row_numbers
 from likewise.findings.privacy import wording
 from likewise.findings.privacy.auditing import Audit, audit
 from likewise.findings.privacy.evidence import examples
-from likewise.findings.privacy.judgement import is_mostly_copied
-from likewise.findings.privacy.matches import Matches
+from likewise.findings.privacy.judgement import COMMONPLACE_BITS, is_mostly_copied
+from likewise.findings.privacy.matches import Matches, joined
+from likewise.findings.privacy.spans import BITS_PER_WORD
 
 IN_STEP_DISTANCE = 0.05
 IN_STEP_SHARE = 0.7
@@ -46,10 +47,14 @@ def _raise(kind: PrivacyKind, audited: Audit, matches: Matches, min_bits: float)
     rows = row_numbers(side.corpus, side.rows_holding(matches.texts))
     expected = audited.natural.share(kind, min_bits)
     narrowed = bool((audited.synthetic.matches[kind].bits < min_bits).any())
-    in_step = _is_in_step(audited)
+    sentences = [wording.message(kind, len(rows), len(side.corpus), expected, narrowed=narrowed)]
+    if kind == "copied_spans":
+        sentences.append(wording.longest_passage(int(matches.bits.max() / BITS_PER_WORD)))
+    if in_step := kind != "replayed_identifiers" and _is_in_step(audited):
+        sentences.append(wording.IN_STEP)
     finding = Finding(
         kind=kind,
-        message=wording.message(kind, len(rows), len(side.corpus), expected, narrowed=narrowed, in_step=in_step),
+        message=" ".join(sentences),
         share=len(rows) / len(side.corpus),
         expected_share=expected,
         rows=rows,
@@ -59,10 +64,11 @@ def _raise(kind: PrivacyKind, audited: Audit, matches: Matches, min_bits: float)
 
 
 def _is_in_step(audited: Audit) -> bool:
-    """Whether rows share passages with the rows at their own place in the reference, as answers to one prompt do."""
+    """Whether rows overlap the rows at their own place in the reference, as two answers to one prompt do."""
     synthetic, own = audited.synthetic, audited.natural.own
-    matches = synthetic.matches["copied_spans"]
-    if len(matches) < 3 or is_mostly_copied(synthetic, own):
+    matches = joined(synthetic.matches.values()).reaching(COMMONPLACE_BITS)
+    # Such answers share passages. Whole rows alone are copies, wherever they stand.
+    if len(matches) < 3 or len(synthetic.matches["copied_spans"]) < 2 or is_mostly_copied(synthetic, own):
         return False
     places = synthetic.side.indices[matches.texts] / len(synthetic.side.corpus)
     source_places = own.side.indices[matches.sources] / len(own.side.corpus)

@@ -50,19 +50,24 @@ WORDINGS: dict[PrivacyKind, Wording] = {
 }
 
 TAINTED_HOLDOUT = "The holdout holds rows of the reference, so they were not taken as a sign of natural overlap."
+IN_STEP = (
+    "The matching rows stand at about the same place in both files, so they may answer the same prompts, and what "
+    "they share may come from the prompt."
+)
 ALREADY_NAMED = "The rows that match are those of another privacy finding."
 
 
-def message(kind: PrivacyKind, count: int, total: int, expected: float, *, narrowed: bool, in_step: bool) -> str:
+def message(kind: PrivacyKind, count: int, total: int, expected: float, *, narrowed: bool) -> str:
     wording = WORDINGS[kind]
     return (
         f"{count:,} of {total:,} synthetic rows ({percent(count / total)}) "
         f"{wording.of_one if count == 1 else wording.of_many}{wording.narrowed * narrowed}; "
         f"among real rows the share is {percent(expected)}."
-    ) + in_step * (
-        " The matching rows stand at about the same place in both files, so they may answer the same prompts, "
-        "and what they share may come from the prompt."
     )
+
+
+def longest_passage(words: int) -> str:
+    return f"The longest has at least {words:,} words."
 
 
 def advice(kind: PrivacyKind, *, in_step: bool) -> str:
