@@ -7,7 +7,6 @@ import numpy as np
 
 from benchmarks.pools import Pool, mixture, pool_of, score_draw, shuffled, true_scores
 from benchmarks.table import print_table
-from likewise.scoring.headline import interval_around
 
 SIZES = (80, 250, 1_000)
 PAIRS = [
@@ -42,7 +41,7 @@ def measure(draws: int) -> Iterator[list[object]]:
         for size in (size for size in SIZES if 4 * size <= min(len(reference), len(synthetic))):
             rng = np.random.default_rng(size)
             estimates = (score_draw(reference, synthetic, size, rng) for _ in range(draws))
-            outcomes = np.array([[each.points, *interval_around(each.points, each.replicates)] for each in estimates])
+            outcomes = np.array([[each.points, *each.intervals] for each in estimates])
             points, lows, highs = outcomes.round(2).transpose(1, 0, 2)
             covered = ((lows <= truth) & (truth <= highs)).mean(axis=0)
             spread = np.subtract(*np.quantile(points, [0.975, 0.025], axis=0))

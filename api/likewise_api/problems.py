@@ -40,10 +40,10 @@ def handle_errors(app: FastAPI) -> None:
 
 async def answer_error(request: Request, error: Exception) -> Response:
     status, detail = _explain(error)
-    if is_page(request):
-        return error_page(request, status, detail)
-    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=UNPRINTABLE.sub("\ufffd", detail))
     headers = error.headers if isinstance(error, HTTPException) else HEADERS.get(status)
+    if is_page(request):
+        return error_page(request, status, detail, headers)
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=UNPRINTABLE.sub("\ufffd", detail))
     return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)
 
 

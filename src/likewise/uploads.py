@@ -51,8 +51,10 @@ def as_file(
 
 
 def _open(path: Path) -> BinaryIO:
+    if not path.exists():
+        raise InputError(f"There is no file {path}; check the path.")
     if not path.is_file():
-        raise InputError(f"{path} is not a file{'' if path.exists() else ' that exists'}; check the path.")
+        raise InputError(f"{path} is a folder or a pipe; save the rows in one file, and send that.")
     try:
         return path.open("rb")
     except OSError as error:

@@ -8,7 +8,7 @@ from benchmarks.made_up import made_up
 from likewise.comparison import judge
 from likewise.corpus import build_corpus, hash_texts
 from likewise.dataset import Dataset
-from likewise.scoring.headline import estimate, interval_around, point_scores
+from likewise.scoring.headline import estimate, point_scores
 from likewise.scoring.sample import Sample, draw, draw_rows, structure_of
 from likewise.scoring.structure import corrected_distance, structure_score
 from tests.public_data import needs_public_data, read_texts
@@ -81,7 +81,7 @@ def test_the_headline_score_does_not_grow_with_the_row_count(pools):
 def test_intervals_hold_the_whole_pools_score_and_are_not_too_wide(pools):
     truth = text_sqs(*samples_of(pools, None, 0))
     estimates = [estimate(*samples_of(pools, 150, seed)) for seed in range(100)]
-    lows, highs = np.array([interval_around(each.points, each.replicates) for each in estimates])[:, :, 0].T
+    lows, highs = np.array([each.intervals for each in estimates])[:, :, 0].T
     spread = np.ptp(np.quantile([each.points[0] for each in estimates], [0.025, 0.975]))
     assert np.mean((lows <= truth) & (truth <= highs)) >= 0.88
     assert np.mean(highs - lows) < 1.5 * spread

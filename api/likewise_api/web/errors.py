@@ -1,6 +1,7 @@
 """Errors as pages."""
 
 import re
+from collections.abc import Mapping
 
 from fastapi import Request, Response
 
@@ -13,13 +14,15 @@ def is_page(request: Request) -> bool:
     return not API_PATH.match(request.scope["path"])
 
 
-def error_page(request: Request, status: int, detail: str) -> Response:
+def error_page(request: Request, status: int, detail: str, headers: Mapping[str, str] | None) -> Response:
     previous = local_address(request.headers.get("referer", ""))
     if status == 401:
         wanted = local_address(str(request.url)) if request.method == "GET" else previous
         return redirect("/sign-in") if wanted == "/" else redirect("/sign-in", next=wanted)
     retry = status >= 500 and request.method == "GET"
-    return render(request, "error", status, status=status, detail=detail, previous=previous, retry=retry)
+    response = render(request, "error", status, status=status, detail=detail, previous=previous, retry=retry)
+    response.headers.update(headers or {})
+    return response
 
 
 def local_address(url: str) -> str:

@@ -9,24 +9,35 @@ from likewise.arrays import Floats
 from likewise.result import Score, Scores, grade_of
 from likewise.scoring.randomness import row_keys
 from likewise.scoring.sample import Sample
-from likewise.scoring.semantic import corrected_cosine, replicate_cosine, semantic_score
-from likewise.scoring.structure import corrected_distance, replicate_distance, structure_score
+from likewise.scoring.semantic import corrected_cosine, semantic_score, simulate_cosine
+from likewise.scoring.simulation import AS_ESTIMATED, Simulation, invert
+from likewise.scoring.structure import corrected_distance, simulate_distance, structure_score
 
 SEMANTIC_WEIGHT, STRUCTURE_WEIGHT = 0.7, 0.3
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`points` and each row of `replicates` hold Text SQS, the semantic score and the structure score."""
+    """The last axis of `points` and of `simulation` holds Text SQS, the semantic score and the structure score."""
 
     points: Floats
-    replicates: Floats
+    simulation: Simulation
     cosine: float
     distances: Floats
     """One for each of `charts.FEATURES`."""
 
+    @property
+    def replicates(self) -> Floats:
+        return np.asarray(self.simulation.replicates[AS_ESTIMATED])
+
+    @property
+    def intervals(self) -> Floats:
+        """The low ends, then the high ends."""
+        truths, replicates = (np.moveaxis(values, -1, 0) for values in self.simulation)
+        return np.transpose(list(map(invert, self.points, truths[..., 0], replicates)))
+
     def to_scores(self) -> Scores:
-        lows, highs = interval_around(self.points, self.replicates)
+        lows, highs = self.intervals
         raw_scores = (self.points[0], self.cosine, self.distances.mean())
         scores = (
             Score(score=point, grade=grade_of(point), interval=(low, high), raw_score=round(raw, 6))
@@ -57,26 +68,23 @@ def estimate(reference: Sample, synthetic: Sample) -> Estimate:
     cosine = corrected_cosine(reference.embeddings, synthetic.embeddings)
     distances = _distances(reference.structure, synthetic.structure)
     features = zip(reference.structure.T, synthetic.structure.T, strict=True)
-    replicates = combine(
-        replicate_cosine(reference.embeddings, synthetic.embeddings, *keys),
-        np.mean([replicate_distance(first, second, *keys) for first, second in features], axis=0),
-    )
-    return Estimate(combine(cosine, distances.mean()), replicates, cosine, distances)
+    cosines = simulate_cosine(reference.embeddings, synthetic.embeddings, *keys)
+    mean_distances = _mean_simulation([simulate_distance(first, second, *keys) for first, second in features])
+    simulation = Simulation(*map(combine, cosines, mean_distances))
+    return Estimate(combine(cosine, distances.mean()), simulation, cosine, distances)
 
 
 def mean_estimate(columns: Sequence[Estimate]) -> Estimate:
     return Estimate(
         points=np.mean([column.points for column in columns], axis=0),
-        replicates=np.mean([column.replicates for column in columns], axis=0),
+        simulation=_mean_simulation([column.simulation for column in columns]),
         cosine=float(np.mean([column.cosine for column in columns])),
         distances=np.mean([column.distances for column in columns], axis=0),
     )
 
 
-def interval_around(points: Floats, replicates: Floats) -> tuple[Floats, Floats]:
-    """The middle 95% of the replicates, stretched to hold the points."""
-    lows, highs = np.quantile(replicates, [0.025, 0.975], axis=0)
-    return np.minimum(lows, points), np.maximum(highs, points)
+def _mean_simulation(simulations: Sequence[Simulation]) -> Simulation:
+    return Simulation(*(np.mean(values, axis=0) for values in zip(*simulations, strict=True)))
 
 
 def _distances(reference: Floats, synthetic: Floats) -> Floats:

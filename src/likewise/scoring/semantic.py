@@ -4,6 +4,7 @@ import numpy as np
 
 from likewise.arrays import Floats, Hashes
 from likewise.scoring.randomness import sampling_noise
+from likewise.scoring.simulation import STEPS, Simulation
 
 
 def semantic_score(cosine: Floats | float) -> Floats:
@@ -18,21 +19,32 @@ def corrected_cosine(reference: Floats, synthetic: Floats) -> float:
     return float(_mean(reference) @ _mean(synthetic) / np.sqrt(_squared_norm(reference) * _squared_norm(synthetic)))
 
 
-def replicate_cosine(reference: Floats, synthetic: Floats, reference_keys: Hashes, synthetic_keys: Hashes) -> Floats:
-    """The corrected cosine of other samples, were the true means as far apart as the corrected cosine says."""
-    half_angle = np.arccos(np.clip(corrected_cosine(reference, synthetic), -1, 1)) / 2
+def simulate_cosine(reference: Floats, synthetic: Floats, reference_keys: Hashes, synthetic_keys: Hashes) -> Simulation:
+    """The true means are turned apart or together within the plane that the observed ones span."""
     first, second = _direction(_mean(reference)), _direction(_mean(synthetic))
-    middle, offset = np.cos(half_angle) * _direction(first + second), np.sin(half_angle) * _direction(first - second)
-    reference_means, reference_norms = _replicate_means(reference, reference_keys, middle + offset)
-    synthetic_means, synthetic_norms = _replicate_means(synthetic, synthetic_keys, middle - offset)
-    cosines: Floats = (reference_means * synthetic_means).sum(axis=1) / np.sqrt(reference_norms * synthetic_norms)
-    return cosines
+    plane = np.stack([_direction(first + second), _direction(first - second)])
+    noises = sampling_noise(reference, reference_keys), sampling_noise(synthetic, synthetic_keys)
+    in_plane = [plane @ noise.T for noise in noises]
+    squared_noises = [(noise**2).sum(axis=1) for noise in noises]
+    crossed_noise = (noises[0] * noises[1]).sum(axis=1)
+    lengths = np.sqrt(_squared_norm(reference)), np.sqrt(_squared_norm(synthetic))
 
+    def replicate(cosines: Floats) -> Floats:
+        half = np.arccos(cosines) / 2
+        a, b = (
+            lengths[0] * np.hstack([np.cos(half), np.sin(half)]),
+            lengths[1] * np.hstack([np.cos(half), -np.sin(half)]),
+        )
+        dots = lengths[0] * lengths[1] * cosines + a @ in_plane[1] + b @ in_plane[0] + crossed_noise
+        norms = [
+            _without_noise(length**2 + 2 * mean @ noise + squared, squared.mean())
+            for length, mean, noise, squared in zip(lengths, (a, b), in_plane, squared_noises, strict=True)
+        ]
+        return np.asarray(dots / np.sqrt(norms[0] * norms[1]))
 
-def _replicate_means(embeddings: Floats, keys: Hashes, direction: Floats) -> tuple[Floats, Floats]:
-    noise = sampling_noise(embeddings, keys)
-    means = np.sqrt(_squared_norm(embeddings)) * direction + noise
-    return means, _without_noise((means**2).sum(axis=1), (noise**2).sum(axis=1).mean())
+    centre = np.clip([[corrected_cosine(reference, synthetic)]], -1, 1)
+    truths = np.clip(centre - STEPS * replicate(centre).clip(-2, 2).std(), -1, 1)
+    return Simulation(truths, replicate(truths))
 
 
 def _squared_norm(embeddings: Floats) -> Floats:

@@ -3,10 +3,13 @@
 `reference` and `synthetic` are one feature's value for each row.
 """
 
+import math
+
 import numpy as np
 
 from likewise.arrays import Floats, Hashes
 from likewise.scoring.randomness import sampling_noise
+from likewise.scoring.simulation import STEPS, Simulation
 
 DECILES = np.arange(1, 10) / 10
 
@@ -26,18 +29,19 @@ def corrected_distance(reference: Floats, synthetic: Floats) -> float:
     return float(_corrected(first.mean(axis=0), second.mean(axis=0), len(first), len(second)))
 
 
-def replicate_distance(reference: Floats, synthetic: Floats, reference_keys: Hashes, synthetic_keys: Hashes) -> Floats:
-    """The corrected distance of other samples, were the true histograms as far apart as the corrected one says."""
+def simulate_distance(
+    reference: Floats, synthetic: Floats, reference_keys: Hashes, synthetic_keys: Hashes
+) -> Simulation:
+    """The true histograms are moved apart or together along the line through the observed ones."""
     first, second = _memberships(reference, synthetic)
     p, q = first.mean(axis=0), second.mean(axis=0)
     sizes = len(first), len(second)
-    shrinkage = _corrected(p, q, *sizes) / (np.sqrt(_divergence(p, q)) or 1.0)
-    middle, offset = (p + q) / 2, shrinkage * (p - q) / 2
-    return _corrected(
-        _as_shares(middle + offset + sampling_noise(first, reference_keys)),
-        _as_shares(middle - offset + sampling_noise(second, synthetic_keys)),
-        *sizes,
-    )
+    distances = np.maximum(0, _corrected(p, q, *sizes) + STEPS * np.sqrt(_chance_per_bin(*sizes)))
+    offsets = distances[..., None] / (np.sqrt(_divergence(p, q)) or 1.0) * (p - q) / 2
+    true_p, true_q = _as_shares((p + q) / 2 + offsets), _as_shares((p + q) / 2 - offsets)
+    drawn_p = _as_shares(true_p + sampling_noise(first, reference_keys))
+    drawn_q = _as_shares(true_q + sampling_noise(second, synthetic_keys))
+    return Simulation(np.sqrt(_divergence(true_p, true_q)), _corrected(drawn_p, drawn_q, *sizes))
 
 
 def _memberships(reference: Floats, synthetic: Floats) -> tuple[Floats, Floats]:
@@ -51,9 +55,13 @@ def _memberships(reference: Floats, synthetic: Floats) -> tuple[Floats, Floats]:
 
 
 def _corrected(p: Floats, q: Floats, n: int, m: int) -> Floats:
-    expected_by_chance = (p.shape[-1] - 1) / (8 * np.log(2)) * (1 / n + 1 / m)
-    distance: Floats = np.sqrt(np.maximum(0, _divergence(p, q) - expected_by_chance))
+    distance: Floats = np.sqrt(np.maximum(0, _divergence(p, q) - (p.shape[-1] - 1) * _chance_per_bin(n, m)))
     return distance
+
+
+def _chance_per_bin(n: int, m: int) -> float:
+    """What each bin but one adds to the divergence of two samples from one source."""
+    return (1 / n + 1 / m) / (8 * math.log(2))
 
 
 def _divergence(p: Floats, q: Floats) -> Floats:
