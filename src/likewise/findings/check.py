@@ -62,7 +62,7 @@ def excess_p_value(count: int, total: int, natural_count: int, natural_total: in
     return min(1.0, float(np.exp(first + np.append(0, np.cumsum(steps))).sum()))
 
 
-def is_significant(count: int, total: int, natural_count: int, natural_total: int, tries: int = 1) -> bool:
+def is_significant(count: int, total: int, natural_count: int, natural_total: int, tries: float = 1) -> bool:
     """Whether `count` of `total` is beyond chance. `tries` is how many such counts the one check looked at."""
     return excess_p_value(count, total, natural_count, natural_total) * tries < FALSE_ALARM_RATE
 

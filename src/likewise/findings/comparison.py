@@ -99,8 +99,12 @@ class Excess(NamedTuple):
     expected: float
     significant: bool
 
+    @property
+    def gap(self) -> float:
+        return self.share - self.expected
+
     def matters(self, gap: float, ratio: float = 2) -> bool:
-        return self.significant and self.share - self.expected >= gap and self.share >= ratio * self.expected
+        return self.significant and self.gap >= gap and self.share >= ratio * self.expected
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,14 +144,14 @@ class Comparison:
         """Put every row of every side to a `test`."""
         return {side: test(side) & side.kept for side in self.sides}
 
-    def excess(self, flags: Mapping[Rows, Mask], tries: int = 1) -> Excess:
+    def excess(self, flags: Mapping[Rows, Mask], tries: float = 1) -> Excess:
         """Chance is judged by all the real rows, so that giving a small holdout never hides a defect."""
         ours, natural = flags[self.synthetic], flags[self.real]
         real = np.concatenate([flagged for side, flagged in flags.items() if side is not self.synthetic])
         significant = is_significant(int(ours.sum()), len(ours), int(real.sum()), len(real), tries)
         return Excess(float(ours.mean()), float(natural.mean()), significant)
 
-    def excess_in_sample(self, flags: Mapping[Rows, Mask], tries: int = 1) -> Excess:
+    def excess_in_sample(self, flags: Mapping[Rows, Mask], tries: float = 1) -> Excess:
         return self.excess({side: np.pad(flags[side], (0, side.sampled - len(side))) for side in flags}, tries)
 
     def without(self, explained: Explained) -> "Comparison":

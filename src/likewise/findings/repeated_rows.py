@@ -19,7 +19,8 @@ MAX_EDITED_SHARE = 0.25
 MIN_HASHES, BAND_WIDTH, BAND_STEP = 32, 4, 2
 MIN_AGREEMENT = 0.4
 # Real text has many chance pairs but few large groups, so a collapse may show only among the latter.
-GROUP_SIZES = (2, 4)
+LARGE_GROUP = 4
+GROUP_SIZES = (2, LARGE_GROUP)
 TRIES = 20
 
 
@@ -41,9 +42,8 @@ def check_repeated_rows(comparison: Comparison) -> Outcome:
         comparison.excess({side: _earlier_repeats(groups[side]) >= least - 1 for side in groups}, TRIES)
         for least in GROUP_SIZES
     )
-    if any(surplus.matters(gap=0.01) for surplus in surpluses):
-        gaps = {least: each.share - each.expected for least, each in shares.items()}
-        least = max(least for least, gap in gaps.items() if gap >= min(gaps[2], 0.7 * gaps[2]))
+    if any(surplus.matters(gap=0.01, ratio=1.75) for surplus in surpluses):
+        least = LARGE_GROUP if shares[LARGE_GROUP].gap > 0.7 * shares[2].gap else 2
         return _raise(synthetic, least, count, shares[least].share, shares[least].expected)
     return clear("repeated_rows", shares[2].share, shares[2].expected)
 

@@ -1,96 +1,92 @@
 """Rows that were cut off before their end."""
 
 import unicodedata
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 
-from likewise.arrays import Hashes, Integers, Mask
+from likewise.arrays import Integers, Mask
 from likewise.corpus import Corpus
 from likewise.diagnosis import Example, Finding
-from likewise.findings.check import Outcome, clear, excerpt, is_significant, percent, raised, row_numbers
-from likewise.findings.comparison import MAX_COMPARED_WORDS, Comparison, Rows
-from likewise.findings.words import occurrences, words_of
+from likewise.findings.check import Outcome, clear, excerpt, percent, raised, row_numbers
+from likewise.findings.comparison import Comparison, Rows
+from likewise.findings.row_edges import EdgeWords, edge_words
 
-Edge = Literal["first", "last"]
-
-ROWS_TO_LEARN_FROM = 5_000
-MIN_ENDINGS_BY_CHANCE = 2
-"""A word must be common enough to end this many rows, were they cut at random, before its never doing so counts."""
-MIN_DANGLING_TO_JUDGE = 6
+TRIES = 3
+MIN_DANGLING_TO_TELL = 6
 CAP_WIDTH = 0.25
 """Rows cut at one token limit differ in words by about this share."""
 
 
+@dataclass(frozen=True)
+class Cuts:
+    flags: dict[Rows, Mask]
+    sign: str
+    """What the flagged rows do."""
+    estimate: float
+    """The share of rows cut, of which the flags may catch only some."""
+
+
 def check_truncated_rows(comparison: Comparison) -> Outcome:
-    """A missing final stop may be mere style, so rows must also dangle: end on words like "the", as real rows do not."""
     synthetic = comparison.synthetic
     unclosed = comparison.flag(lambda side: np.fromiter(map(_is_unclosed, side.corpus.dataset.texts), bool))
-    connectives, chance = _odd_words(comparison.reference, "last")
-    dangling = comparison.flag(lambda side: unclosed[side] & np.isin(_edge_words(side.corpus, "last"), connectives))
+    of_unclosed = comparison.excess(unclosed, TRIES)
     cap = _cap(synthetic.corpus.word_counts, unclosed[synthetic])
     capped = comparison.flag(lambda side: unclosed[side] & (abs(side.corpus.word_counts - cap) <= CAP_WIDTH * cap))
-    of_unclosed, of_dangling = comparison.excess(unclosed, tries=3), comparison.excess(dangling, tries=3)
-    gap = of_unclosed.share - of_unclosed.expected
-    has_cap = cap > 0 and comparison.excess(capped, tries=30).matters(gap=max(0.01, gap / 2), ratio=3)
-    if chance * gap * len(synthetic.corpus) >= MIN_DANGLING_TO_JUDGE:
-        looks_cut = of_dangling.share - of_dangling.expected > 0.15 * chance * gap
-    else:
-        looks_cut = has_cap or gap < 0.5
-
-    if of_unclosed.matters(gap=0.01) and looks_cut:
-        flags, estimate, sign = unclosed, 0.0, "have no closing punctuation"
-    elif of_dangling.matters(gap=0.005 if has_cap else 0.01, ratio=3):
-        flags = comparison.flag(lambda side: dangling[side] | (capped[side] & has_cap))
-        estimate = 0 if has_cap else min((of_dangling.share - of_dangling.expected) / chance, of_unclosed.share)
-        sign = "break off at that length or on a linking word" if has_cap else "break off on a linking word"
-    else:
-        return clear("truncated_rows", of_dangling.share, of_dangling.expected)
-    share, expected, _ = comparison.excess(flags)
-    if _begin_oddly(comparison, flags[synthetic]):
-        return clear(
-            "truncated_rows", share, expected, note="These rows begin as oddly as they end, so they were not cut off."
-        )
+    has_cap = cap > 0 and comparison.excess(capped, 10 * TRIES).matters(max(0.01, of_unclosed.gap / 2), ratio=3)
+    cuts = _find_cuts(comparison, unclosed, capped if has_cap else None)
+    excess = comparison.excess(cuts.flags)
+    if not cuts.estimate:
+        return clear("truncated_rows", excess.share, excess.expected)
+    cut = cuts.flags[synthetic]
+    randomness = EdgeWords.learn(comparison.reference, "first").randomness(edge_words(synthetic.corpus, "first")[cut])
+    if randomness > 0.6 * excess.gap / excess.share:
+        note = "These rows begin as oddly as they end, so they are garbled rather than cut off."
+        return clear("truncated_rows", excess.share, excess.expected, note=note)
     finding = Finding(
         kind="truncated_rows",
-        message=f"About {percent(max(estimate, gap, share - expected))} of rows stop mid-sentence"
-        f"{has_cap * f' near {cap:,} words'}: {percent(share)} {sign}, against {percent(expected)} of real rows.",
-        share=share,
-        expected_share=expected,
-        rows=row_numbers(synthetic.corpus, flags[synthetic]),
+        message=f"About {percent(max(cuts.estimate, excess.gap))} of rows stop mid-sentence"
+        f"{has_cap * f' near {cap:,} words'}: {percent(excess.share)} {cuts.sign}, "
+        f"against {percent(excess.expected)} of real rows.",
+        share=excess.share,
+        expected_share=excess.expected,
+        rows=row_numbers(synthetic.corpus, cut),
         advice="Raise the token limit, or ask for shorter rows."
         if has_cap
         else "Check the token limit, the stop sequences and timeouts, and drop replies that did not finish normally.",
     )
-    examples = (_example(synthetic.corpus, index) for index in synthetic.among(flags[synthetic]))
+    examples = (_example(synthetic.corpus, index) for index in synthetic.among(cut))
     # Any unclosed row may be a cut one, but where most real rows are unclosed too, few would be left to check.
-    return raised(finding, examples, explains=unclosed if of_unclosed.expected < 0.6 else flags)
+    return raised(finding, examples, explains=unclosed if of_unclosed.expected < 0.6 else cuts.flags)
+
+
+def _find_cuts(comparison: Comparison, unclosed: dict[Rows, Mask], capped: dict[Rows, Mask] | None) -> Cuts:
+    """A missing final stop may be mere style, so rows must also dangle, by ending on words like "the"."""
+    endings = EdgeWords.learn(comparison.reference, "last")
+    odd = comparison.flag(lambda side: endings.odd_rows(side.corpus, is_reference=side is comparison.reference))
+    dangling = comparison.flag(lambda side: unclosed[side] & odd[side])
+    of_unclosed, of_odd = comparison.excess(unclosed, TRIES), comparison.excess(odd)
+    odd_if_cut = endings.odd_share * of_unclosed.gap
+    # Rows cut inside a word end on a fragment, so far fewer may dangle than whole words would.
+    ends_like_cuts = of_odd.gap > 0.15 * odd_if_cut
+    can_tell = odd_if_cut * len(comparison.synthetic.corpus) >= MIN_DANGLING_TO_TELL
+    if of_unclosed.matters(gap=0.01) and (ends_like_cuts if can_tell else capped or of_unclosed.gap < 0.5):
+        return Cuts(unclosed, "have no closing punctuation", of_unclosed.gap)
+    # Where unclosed rows are already beyond chance, dangling ones need only confirm it.
+    of_dangling = comparison.excess(dangling, 0.2 if of_unclosed.significant else TRIES)
+    if not (ends_like_cuts and of_dangling.matters(gap=0.01, ratio=3)):
+        return Cuts(dangling, "", 0)
+    if capped:
+        flags = comparison.flag(lambda side: dangling[side] | capped[side])
+        return Cuts(flags, "break off at that length or on a linking word", comparison.excess(flags).gap)
+    estimate = np.clip(of_dangling.gap / endings.odd_share, of_unclosed.gap, of_unclosed.share)
+    return Cuts(dangling, "break off on a linking word", float(estimate))
 
 
 def _is_unclosed(text: str) -> bool:
     category = unicodedata.category(text[-1])
     is_emoji_selector = text[-1] == "\ufe0f"
     return (category[0] in "LNM" and not is_emoji_selector) or category in ("Pd", "Ps") or text[-1] in ",，、،=+&"
-
-
-def _edge_words(corpus: Corpus, edge: Edge) -> Hashes:
-    words = np.zeros(len(corpus), np.uint64)
-    has_words = corpus.word_counts > 0
-    positions = corpus.word_offsets[:-1] if edge == "first" else corpus.word_offsets[1:] - 1
-    words[has_words] = corpus.word_hashes[positions[has_words]]
-    return words
-
-
-def _odd_words(reference: Rows, edge: Edge) -> tuple[Hashes, float]:
-    """Common words that seldom stand at that edge of a reference row, and the chance that a random word is one."""
-    indices = reference.order[:ROWS_TO_LEARN_FROM]
-    words = words_of(reference.corpus, indices, MAX_COMPARED_WORDS)
-    vocabulary, counts = np.unique(words.hashes, return_counts=True)
-    by_chance = counts * len(indices) / max(counts.sum(), 1)
-    at_edge = occurrences(vocabulary, _edge_words(reference.corpus, edge)[indices])
-    # One is forgiven, or a reference row could never be seen to end oddly as a fresh real row can.
-    odd = (by_chance >= MIN_ENDINGS_BY_CHANCE) & (at_edge - 1 <= 0.1 * by_chance)
-    return vocabulary[odd], float(by_chance[odd].sum() / len(indices))
 
 
 def _cap(word_counts: Integers, unclosed: Mask) -> int:
@@ -102,16 +98,6 @@ def _cap(word_counts: Integers, unclosed: Mask) -> int:
     start = int((ends - np.arange(len(lengths))).argmax())
     cap = int(np.median(lengths[start : ends[start]]))
     return cap if (word_counts > (1 + CAP_WIDTH) * cap).sum() <= 0.25 * (ends[start] - start) else 0
-
-
-def _begin_oddly(comparison: Comparison, suspects: Mask) -> bool:
-    """Rows that were cut off begin as real rows do. Garbled ones begin on any word, and not on one favourite."""
-    odd_words, chance = _odd_words(comparison.reference, "first")
-    openings = _edge_words(comparison.synthetic.corpus, "first")[suspects]
-    counts = occurrences(odd_words, openings)
-    count = int(counts.sum() - counts.max(initial=0) + 1)
-    real = np.isin(_edge_words(comparison.reference.corpus, "first"), odd_words)
-    return count > max(2, 0.3 * chance * len(openings)) and is_significant(count, len(openings), real.sum(), len(real))
 
 
 def _example(corpus: Corpus, index: int) -> Example:
