@@ -125,9 +125,9 @@ def sharding(folder: Path) -> Rows:
             warm_up(cluster, folder)
             files = write_halves(folder, "corpora/banking77", 4_000)
             with cluster.client() as client:
-                times["sharded", workers] = seconds(
-                    lambda: summaries.append(score_on(client, *files, sample_size="all"))
-                )
+                started = time.perf_counter()
+                summaries.append(score_on(client, *files, sample_size="all"))
+                times["sharded", workers] = time.perf_counter() - started
             with cluster.client() as first, cluster.client() as second:
                 started = time.perf_counter()
                 jobs = [
