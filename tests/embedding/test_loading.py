@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from string import ascii_lowercase
 
+import httpx2
 import numpy as np
 import pytest
 
@@ -144,3 +145,29 @@ assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
     environment = os.environ | {"HF_HOME": str(tmp_path), "CUDA_VISIBLE_DEVICES": "", "ORT_DISABLE_TELEMETRY": "0"}
     run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert (run.stdout, run.stderr) == ("(1, 512)\n", "")
+
+
+@pytest.fixture
+def hub_requests(monkeypatch):
+    """Stands in for a hub that has no models, and records the headers of each request."""
+    seen = []
+
+    def refuse(request):
+        seen.append(request.headers)
+        return httpx2.Response(404)
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    with httpx2.Client(transport=httpx2.MockTransport(refuse)) as client:
+        monkeypatch.setattr("huggingface_hub.utils._http._GLOBAL_CLIENT", client)
+        yield seen
+
+
+def test_a_model_that_the_hub_lacks_is_one_sentence_and_no_usage_is_sent(load, hub_requests):
+    with pytest.raises(ModelError, match=r"nobody/nothing.*LIKEWISE_MODEL"):
+        load("nobody/nothing")
+    assert any("telemetry/off" in headers["User-Agent"] for headers in hub_requests)
+
+
+def test_a_model_on_disk_is_loaded_without_asking_the_hub(encoder, hub_requests):
+    assert loading._load_stock(encoder.identity.name).identity.digest == encoder.identity.digest
+    assert not hub_requests

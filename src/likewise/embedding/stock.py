@@ -1,15 +1,17 @@
 """The sentence-transformers engine. It defines the right answer, and runs what the int8 engine cannot."""
 
 import hashlib
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
+from huggingface_hub import constants as hub_constants
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, StaticEmbedding
 from tokenizers import Tokenizer
 from torch.nn.utils.rnn import pad_sequence
-from transformers.utils.logging import disable_progress_bar
+from transformers.utils.logging import set_tqdm_hook
 
 from likewise.arrays import Floats
 from likewise.embedding.encoder import Frame, ModelIdentity, Tokens
@@ -73,11 +75,12 @@ class StockEncoder:
 
 
 def _load(name: str) -> SentenceTransformer:
-    disable_progress_bar()  # type: ignore[no-untyped-call]
+    hub_constants.HF_HUB_DISABLE_TELEMETRY = True  # in case the host program imported the hub first
     # A missing or damaged file surfaces as any of a dozen unrelated types, from five libraries.
     for on_disk_only in (True, False):
         try:
-            return SentenceTransformer(name, device="cpu", local_files_only=on_disk_only).float()
+            with _no_loading_bar():
+                return SentenceTransformer(name, device="cpu", local_files_only=on_disk_only).float()
         except Exception as error:  # noqa: BLE001
             cause = error
     reason = str(cause).strip().partition("\n")[0].rstrip(".")
@@ -85,6 +88,16 @@ def _load(name: str) -> SentenceTransformer:
         f"The embedding model {name!r} could not be loaded ({reason}); set LIKEWISE_MODEL to a sentence-transformers"
         " folder, or to a Hugging Face model that this machine can download."
     ) from cause
+
+
+@contextmanager
+def _no_loading_bar() -> Iterator[None]:
+    """Hides the bar for reading the weights, which is instant, and keeps the hub's bar for downloading them."""
+    previous = set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(previous)
 
 
 def _plain_tokenizer(model: SentenceTransformer, name: str) -> Tokenizer:
