@@ -1,7 +1,7 @@
 """The submit form while it is being filled in. Files are stored as they arrive, so a mistake costs no second upload."""
 
+import io
 import json
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self, get_args
@@ -15,11 +15,13 @@ from likewise.options import Options
 from likewise.readers import File, Preview, preview
 from likewise.resources import DatasetInfo, Evaluation
 from likewise.store import datasets
+from likewise.store.stored_file import StoredFile
 from likewise.submission import SideRequest, Submission, parse_parameter
 from likewise_api.access import Access
 
 PARTS: tuple[Part, ...] = get_args(Part)
 FIELDS = ("project", "run", "model", "tags", "parameters", "sample_size", "seed", "role")
+READ_AHEAD_BYTES = 256 * 1024
 
 
 @dataclass
@@ -135,10 +137,9 @@ def _store(access: Access, upload: UploadFile) -> tuple[DatasetInfo, Preview]:
 
 def _fetch(access: Access, dataset_id: str) -> tuple[DatasetInfo, Preview]:
     wanted = SideRequest.checked(dataset=dataset_id).dataset or ""
-    with tempfile.TemporaryFile() as stream:
-        with access.transaction() as session:
-            dataset = DatasetInfo.model_validate(datasets.find_dataset(session, wanted))
-            datasets.copy_content(session, dataset.id, stream)
+    with access.transaction() as session:
+        dataset = DatasetInfo.model_validate(datasets.find_dataset(session, wanted))
+    with io.BufferedReader(StoredFile(access.backend.database, access.caller, dataset), READ_AHEAD_BYTES) as stream:
         return dataset, preview(File(dataset.filename, stream), access.backend.settings)
 
 
