@@ -3,6 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from likewise.findings import diagnose
 from likewise.findings.labels import compare_labels
 from likewise.findings.variety import vendi_score
 from tests.findings.invented import HOME_TOPICS, diagnose_texts, labelled_rows, rows, sample_of
@@ -88,3 +89,10 @@ def test_an_identifier_is_never_a_labels_name():
     owners = ["maria@okafor.example", "2024", None, "class_12"] * 100
     names = {each.label for each in labels_of(rows(400, 2), owners, owners).scores}
     assert names == {"(other labels)", "(no label)", "2024", "class_12"}
+
+
+@pytest.mark.parametrize(("labels", "phrases"), [("abc", []), ("ab", [["c"]])])
+def test_a_dropped_label_is_a_missing_topic_even_if_its_rows_read_like_the_rest(labels, phrases):
+    reference = sample_of(REFERENCE, "reference", Random(0).choices("abc", k=400))
+    synthetic = sample_of(rows(400, 2), "synthetic", Random(1).choices(labels, k=400))
+    assert [each.phrases for each in diagnose(reference, synthetic, None, 0).findings] == phrases

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from likewise.arrays import Floats, Hashes, Integers, Mask
+from likewise.corpus import Corpus
 from likewise.diagnosis import Labels, LabelScore, Utility
 from likewise.findings.classifier import FOLDS, ridge_scores
 from likewise.findings.phrases import MAX_PHRASE_CHARACTERS, MIN_PHRASE_ROWS
@@ -25,7 +26,7 @@ def compare_labels(reference: Sample, synthetic: Sample, holdout: Sample | None)
     real_labels, our_labels = reference.corpus.dataset.labels, synthetic.corpus.dataset.labels
     if real_labels is None or our_labels is None:
         return None
-    names = _nameable([reference, synthetic])
+    names = nameable_labels([reference.corpus, synthetic.corpus])
     real_counts, our_counts = Counter(real_labels), Counter(our_labels)
     imbalance = sum(
         max(0, count / len(our_labels) - real_counts[label] / len(real_labels)) for label, count in our_counts.items()
@@ -51,11 +52,11 @@ def compare_labels(reference: Sample, synthetic: Sample, holdout: Sample | None)
     return Labels(imbalance=round(imbalance, 6), scores=sorted(scores, key=_worst_first), utility=utility)
 
 
-def _nameable(sides: Sequence[Sample]) -> list[str]:
+def nameable_labels(sides: Sequence[Corpus]) -> list[str]:
     """A label that few different rows have may be their text or their owner's id, so it is not shown."""
     texts = defaultdict[str, set[int]](set)
     for side in sides:
-        for label, text_hash in zip(side.corpus.dataset.labels or (), side.corpus.text_hashes.tolist(), strict=True):
+        for label, text_hash in zip(side.dataset.labels or (), side.text_hashes.tolist(), strict=True):
             if label is not None:
                 texts[label].add(text_hash)
     common = [label for label, hashes in texts.items() if len(hashes) >= MIN_PHRASE_ROWS]

@@ -61,12 +61,12 @@ def _identify(side: Rows) -> NDArray[np.str_]:
 
 
 def language_of(text: str) -> str:
-    code: str = _identifier().classify(text[:CHARACTERS_READ])[0]
+    code: str = load_identifier().classify(text[:CHARACTERS_READ])[0]
     return UNKNOWN if code == NO_LANGUAGE else code
 
 
 @cache
-def _identifier() -> Any:
+def load_identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True, min_confidence=MIN_CONFIDENCE)

@@ -54,13 +54,17 @@ def name_topics(side: Rows, chosen: Mask, other: Rows) -> list[str]:
 
 def describe(side: Rows, chosen: Mask, other: Rows, topics: Sequence[str]) -> str:
     """Sentences to append to a message. Length alone can set rows apart in the embedding, so it is pointed out."""
-    text = f" They mention {', '.join(f'“{topic}”' for topic in topics)}." if topics else ""
+    text = f" They mention {quote(topics)}." if topics else ""
     ours = np.median(side.corpus.word_counts[side.indices[chosen]])
     theirs = np.median(other.corpus.word_counts[other.indices])
     if max(ours, theirs) > 2 * min(ours, theirs):
         size = "short" if ours < theirs else "long"
         text += f" Most are {size}: their median word count is {ours:,.0f}, against {theirs:,.0f} on the other side."
     return text
+
+
+def quote(names: Sequence[str]) -> str:
+    return ", ".join(f"“{each}”" for each in names)
 
 
 def _coherence(centred: Floats) -> float:

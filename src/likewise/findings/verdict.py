@@ -1,6 +1,7 @@
 """Runs every check and sums up."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import get_args
 
 import numpy as np
@@ -11,9 +12,10 @@ from likewise.findings.comparison import Comparison, Rows
 from likewise.findings.distinguishable import check_distinguishable
 from likewise.findings.empty_rows import FAILING_SHARE, check_empty_rows
 from likewise.findings.labels import compare_labels
-from likewise.findings.language_shift import check_language_shift
+from likewise.findings.language_shift import check_language_shift, load_identifier
 from likewise.findings.loops import check_loops
 from likewise.findings.measures import measure
+from likewise.findings.missing_labels import check_missing_labels
 from likewise.findings.missing_topics import check_missing_topics
 from likewise.findings.off_topic import check_off_topic
 from likewise.findings.privacy import check_privacy
@@ -34,6 +36,7 @@ QUALITY_CHECKS: Sequence[Callable[[Comparison], Outcome]] = (
     check_off_topic,
     check_variety,
     check_missing_topics,
+    check_missing_labels,
     check_distinguishable,
 )
 
@@ -43,13 +46,18 @@ def diagnose(reference: Sample, synthetic: Sample, holdout: Sample | None, seed:
     whole = Comparison(
         Rows.of(reference, seed), Rows.of(synthetic, seed), Rows.of(holdout, seed) if holdout else None, seed
     )
+    # Unpacking the language model takes half a second, most of it without the interpreter's lock.
+    with ThreadPoolExecutor(1) as pool:
+        loading = pool.submit(load_identifier)
+        measures = measure(whole)
+        loading.result()
     outcomes = sorted(run_checks(whole), key=_rank)
     findings = [outcome.finding for outcome in outcomes if outcome.finding]
     return Diagnosis(
         verdict=_verdict(findings),
         findings=findings,
         checks=sorted((outcome.check for outcome in outcomes), key=lambda check: get_args(Kind).index(check.kind)),
-        measures=measure(whole),
+        measures=measures,
         labels=compare_labels(reference, synthetic, holdout),
         evidence=[Evidence(kind=each.check.kind, examples=list(each.examples)) for each in outcomes if each.examples],
     )
