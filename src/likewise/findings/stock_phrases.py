@@ -18,6 +18,7 @@ MAX_WORDS = 10
 MAX_PHRASES, MAX_CANDIDATES = 6, 300
 MIN_SHARE = 0.02
 MIN_RATIO, MIN_RATIO_ON_SAME_TOPICS, MIN_RATIO_TO_CHANCE = 4, 3, 2
+FAR_SHARE = 0.05
 SHARED_BY = 0.8
 """A phrase grows by a word that this share of its rows has next to it."""
 
@@ -61,9 +62,7 @@ def check_stock_phrases(comparison: Comparison) -> Outcome:
     examples = (Example(synthetic=marked(synthetic.corpus, i, phrases)) for i in synthetic.among(flags[synthetic]))
     # A formula explains why its rows stand out. Wording that is merely common is part of a style that all rows share.
     is_formula = np.array([len(stock) <= MAX_PHRASES // 2 or len(each.whole) > max(LENGTHS) + 1 for each in stock])
-    return raised(
-        finding, examples, explains={side: held[is_formula].sum(axis=0) > 0 for side, held in holding.items()}
-    )
+    return raised(finding, examples, {side: held[is_formula].sum(axis=0) > 0 for side, held in holding.items()})
 
 
 def _choose(comparison: Comparison) -> list[StockPhrase]:
@@ -80,12 +79,10 @@ def _choose(comparison: Comparison) -> list[StockPhrase]:
         if any(set(pairwise(core)) & set(pairwise(each.whole)) for each in chosen):
             continue
         whole, sharing = _grow(table, table.positions[held], len(core))
-        # The everyday words of another subject are for the off-topic check to name.
-        if len(whole) <= max(LENGTHS) and whole[0] != EDGE and _are_remote(comparison, rows):
+        if _is_of_another_subject(comparison, whole, rows):
             continue
-        if _quotes_reference(comparison, whole) or not (
-            text := name(whole, synthetic.corpus, synthetic.indices[rows[sharing]])
-        ):
+        text = name(whole, synthetic.corpus, synthetic.indices[rows[sharing]])
+        if not text or _quotes_reference(comparison, whole):
             whole, text = core, name(core, synthetic.corpus, synthetic.indices[rows])
         if text:
             chosen.append(StockPhrase(core, whole, text))
@@ -147,9 +144,12 @@ def _grow(table: PhraseTable, starts: Integers, length: int) -> tuple[Phrase, Ma
     return tuple(hashes[start + first : start + last + 1].tolist()), sharing
 
 
-def _are_remote(comparison: Comparison, rows: Integers) -> bool:
-    ours, real = comparison.affinities[comparison.synthetic], comparison.affinities[comparison.reference]
-    return bool(np.median(ours[rows]) < np.quantile(real, 0.1))
+def _is_of_another_subject(comparison: Comparison, phrase: Phrase, rows: Integers) -> bool:
+    """Its rows are far from the reference, and it is too short, or in too few of the far rows, to be the reason."""
+    affinities = comparison.affinities
+    is_far = affinities[comparison.synthetic] < np.quantile(affinities[comparison.reference], FAR_SHARE)
+    surplus = is_far.sum() - FAR_SHARE * len(is_far)
+    return bool(is_far[rows].mean() > 0.6 and (len(phrase) <= max(LENGTHS) or len(rows) < surplus / 3))
 
 
 def _quotes_reference(comparison: Comparison, phrase: Phrase) -> bool:
