@@ -1,4 +1,8 @@
+"""Serves on the listening socket whose descriptor `likewise api` passes."""
+
+import socket
 import sys
+from contextlib import suppress
 
 import uvicorn
 
@@ -7,15 +11,14 @@ from likewise.settings import load_settings
 from likewise_api.app import create_app
 
 if __name__ == "__main__":
-    host, port = sys.argv[1:]
     configure_logging()
-    uvicorn.run(
+    config = uvicorn.Config(
         create_app(load_settings()),
-        host=host,
-        port=int(port),
         log_config=None,
         access_log=False,
         server_header=False,
         # Clients that are waiting on a result ask again, so they need not hold up a restart.
         timeout_graceful_shutdown=3,
     )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])

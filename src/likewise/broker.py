@@ -14,11 +14,17 @@ PAUSE_SECONDS = 2
 log = structlog.get_logger(__name__)
 
 
+def broker_settings(url: str) -> dict[str, str]:
+    # Celery's plain `broker_url` gives way to a CELERY_BROKER_URL that was meant for some other app.
+    return {"broker_read_url": url, "broker_write_url": url}
+
+
 class Waker:
     def __init__(self, broker_url: str) -> None:
         self._paused_until = 0.0
-        self._app = Celery("likewise", broker=broker_url, set_as_current=False)
+        self._app = Celery("likewise", set_as_current=False)
         self._app.conf.update(
+            **broker_settings(broker_url),
             task_publish_retry=False,
             broker_transport_options={
                 "socket_timeout": SOCKET_SECONDS,

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from likewise.analysis import Analysis
-from likewise.embedding import load_encoder
+from likewise.embedding import MemoryCache, load_encoder
 from likewise.inputs import read_pairings, select_parts
 from likewise.options import DEFAULT_SAMPLE_SIZE, Columns, Options, SampleSize
 from likewise.pipeline import analyse
@@ -38,6 +38,6 @@ def evaluate(
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
     on_stage("reading", 0)
     pairings = read_pairings(selections, options, settings)
-    analysis = analyse(pairings, options, kept_encoder(settings), on_stage=on_stage)
+    analysis = analyse(pairings, options, kept_encoder(settings), dict.fromkeys(selections, MemoryCache()), on_stage)
     on_stage("done", 1)
     return analysis if include_text else analysis.without_text()

@@ -42,12 +42,12 @@ def analyse(
     pairings: Sequence[Pairing],
     options: Options,
     encoder: Encoder,
-    caches: Mapping[Part, VectorCache] | None = None,
+    caches: Mapping[Part, VectorCache],
     on_stage: OnStage = ignore_progress,
 ) -> Analysis:
     """The result holds its evidence, which is confidential; `without_text` drops it."""
     columns = [
-        _analyse_column(pairing, options, encoder, caches or {}, Tracker(on_stage, index, len(pairings)))
+        _analyse_column(pairing, options, encoder, caches, Tracker(on_stage, index, len(pairings)))
         for index, pairing in enumerate(pairings)
     ]
     overall = mean_estimate([column.estimate for column in columns])
@@ -76,7 +76,7 @@ def _analyse_column(
     for index, (part, corpus) in enumerate(corpora.items()):
         indices = draw(corpus, options.row_limit, options.seed, part)
         texts = [corpus.dataset.texts[row] for row in indices]
-        embeddings = embed(texts, encoder, caches.get(part), tracker.step("embedding", index, len(corpora)))
+        embeddings = embed(texts, encoder, caches[part], tracker.step("embedding", index, len(corpora)))
         samples[part] = Sample(corpus, indices, embeddings.whole)
         first_windows[part] = embeddings.first_window[:CLASSIC_ROWS].copy()
 

@@ -1,21 +1,23 @@
 """The Celery app. A worker is a parent that sweeps, and one child that keeps the model and runs a job at a time."""
 
+import logging
 import signal
 from functools import cache
 
 from celery import Celery, Task, signals
 
 from likewise.backend import Backend
-from likewise.broker import WAKE_TASK
+from likewise.broker import WAKE_TASK, broker_settings
 from likewise.logs import configure_logging
-from likewise.settings import load_settings
+from likewise.settings import load_settings, require
 from likewise_worker.lease import shutting_down
 from likewise_worker.sweeper import HAND_BACK_SIGNAL, Sweeper
 
 settings = load_settings()
 
-app = Celery("likewise", broker=settings.broker_url, include=[__name__])
+app = Celery("likewise", include=[__name__])
 app.conf.update(
+    **broker_settings(require(settings.broker_url, "BROKER_URL")),
     # Only prefork enforces time limits, and a fork after OpenMP or CUDA has started hangs.
     worker_pool="prefork",
     worker_pool_start_method="spawn",
@@ -41,12 +43,18 @@ def backend() -> Backend:
     return Backend.connect(settings)
 
 
+def log_as_json(**_: object) -> None:
+    configure_logging()
+    logging.getLogger("multiprocessing").propagate = True
+
+
 def prepare_child(**_: object) -> None:
     # Imported here, so that the parent stays small and starts at once.
     from likewise_worker.attempt import load_model
 
-    signal.signal(HAND_BACK_SIGNAL, lambda *_: shutting_down.set())
     load_model(settings)
+    # Until now the signal ends the child, which has no job to hand back yet.
+    signal.signal(HAND_BACK_SIGNAL, lambda *_: shutting_down.set())
 
 
 def wake(task: Task) -> None:
@@ -57,4 +65,4 @@ def wake(task: Task) -> None:
 
 app.task(name=WAKE_TASK, bind=True)(wake)
 signals.worker_process_init.connect(prepare_child)
-signals.setup_logging.connect(lambda **_: configure_logging(), weak=False)
+signals.setup_logging.connect(log_as_json)

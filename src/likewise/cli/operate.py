@@ -1,6 +1,8 @@
 """Commands that run the service or its parts."""
 
 import os
+import shlex
+import socket
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,6 +14,7 @@ from likewise.cli import parameters as p
 from likewise.cli.admin import database_url
 from likewise.cli.output import save, say, show
 from likewise.cli.runs import wait_for
+from likewise.errors import InputError
 
 app = Typer()
 Port = Annotated[int, Option(min=0, max=65535)]
@@ -33,6 +36,8 @@ def serve(
     with running_service(settings, port, workers) as service:
         say(f"Likewise is running at {service.url}")
         say(f"Sign in with the token in {settings.data_dir / 'token'}. Ctrl-C stops it.")
+        if data_dir:
+            say(f"Other commands find it with LIKEWISE_DATA_DIR={shlex.quote(str(settings.data_dir))}")
         service.supervise()
 
 
@@ -64,9 +69,19 @@ def demo(report: p.Report = Path("likewise-report.html")) -> None:
 
 
 @app.command()
-def api(host: str = "127.0.0.1", port: Port = 8000) -> None:
+def api(
+    host: str = "127.0.0.1",
+    port: Port = 8000,
+    fd: Annotated[int | None, Option(help="A listening socket to use instead.")] = None,
+) -> None:
     """Run the API and the web app alone."""
-    _become("likewise_api", host, str(port))
+    if fd is None:
+        try:
+            fd = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).detach()
+        except OSError as error:
+            raise InputError(f"{host} port {port} cannot be used ({error.strerror}); choose another.") from error
+    os.set_inheritable(fd, True)
+    _become("likewise_api", str(fd))
 
 
 @app.command()

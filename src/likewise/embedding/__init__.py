@@ -2,6 +2,6 @@
 
 from likewise.embedding.encoder import Encoder, ModelIdentity
 from likewise.embedding.loading import load_encoder
-from likewise.embedding.rows import RowEmbeddings, VectorCache, embed
+from likewise.embedding.rows import MemoryCache, RowEmbeddings, VectorCache, embed
 
-__all__ = ["Encoder", "ModelIdentity", "RowEmbeddings", "VectorCache", "embed", "load_encoder"]
+__all__ = ["Encoder", "MemoryCache", "ModelIdentity", "RowEmbeddings", "VectorCache", "embed", "load_encoder"]

@@ -26,6 +26,17 @@ class VectorCache(Protocol):
     def put(self, vectors: Mapping[bytes, bytes]) -> None: ...
 
 
+class MemoryCache:
+    def __init__(self) -> None:
+        self._vectors: dict[bytes, bytes] = {}
+
+    def get(self, keys: Sequence[bytes]) -> Mapping[bytes, bytes]:
+        return {key: self._vectors[key] for key in keys if key in self._vectors}
+
+    def put(self, vectors: Mapping[bytes, bytes]) -> None:
+        self._vectors.update(vectors)
+
+
 @dataclass(frozen=True)
 class RowEmbeddings:
     """Unit-length float32 vectors, one for each row. `first_window` is what sentence-transformers would give."""

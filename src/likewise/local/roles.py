@@ -45,9 +45,14 @@ class Api(Role):
 
     def start(self) -> None:
         require_free(self._port)
-        # The API alone holds the announcement, so nobody is sent to its port once it has died.
-        with announce(self._service, self.settings.data_dir) as announcement:
-            self.run_likewise("api", "--host", LOOPBACK, "--port", str(self._port), pass_fds=[announcement.fileno()])
+        # The API alone holds both the port and its announcement, so no token is sent to another program on that port.
+        with (
+            socket.create_server((LOOPBACK, self._port)) as listener,
+            announce(self._service, self.settings.data_dir) as announcement,
+        ):
+            self.run_likewise(
+                "api", "--fd", str(listener.fileno()), pass_fds=[listener.fileno(), announcement.fileno()]
+            )
 
     def wait_until_serving(self, workers: Sequence[Worker]) -> None:
         with httpx.Client(base_url=self._service.url, trust_env=False) as client:
