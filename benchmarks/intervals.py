@@ -59,5 +59,5 @@ def measure(draws: int) -> Iterator[list[object]]:
 if __name__ == "__main__":
     print("Coverage and width are for Text SQS / semantic / structure.")
     print_table(
-        ["Pools", "Rows", "True", "Mean", "Coverage", "Width ratio"], measure(int(next(iter(sys.argv[1:]), 300)))
+        ["Pools", "Rows", "True", "Mean", "Coverage", "Width ratio"], measure(int(next(iter(sys.argv[1:]), 200)))
     )
