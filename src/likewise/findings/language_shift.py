@@ -13,6 +13,7 @@ from likewise.findings.language_names import LANGUAGE_NAMES
 
 CHARACTERS_READ = 200
 MIN_CONFIDENCE = 0.5
+MIN_GAP = 0.01
 MIN_IDENTIFIED_ROWS = 10
 UNKNOWN, NO_LANGUAGE = "und", "zxx"
 
@@ -31,11 +32,12 @@ def check_language_shift(comparison: Comparison) -> Outcome:
     codes = codes[np.argsort(-counts, kind="stable")]
     natural = np.array([(known[comparison.real] == code).mean() for code in codes])
     # Each language alone, then all that real text hardly has, in case the rows are scattered over many.
-    groups = [*([code] for code in codes), list(codes[natural < 0.01])]
+    frequent = (counts >= MIN_GAP * counts.sum()).sum()
+    groups = [*([code] for code in codes[:frequent]), list(codes[natural < MIN_GAP])]
     shifted: set[str] = set()
     for group in groups:
         excess = comparison.excess({side: np.isin(found, group) for side, found in known.items()}, tries=len(groups))
-        if (excess.matters(gap=0.01) or excess.matters(gap=0.2, ratio=1)) and shifted.isdisjoint(group):
+        if (excess.matters(MIN_GAP) or excess.matters(gap=0.2, ratio=1)) and shifted.isdisjoint(group):
             shifted.update(group)
     flags = {side: np.isin(found, list(shifted) or groups[-1]) for side, found in identified.items()}
     share, expected = (float(flags[side].sum() / side.sampled) for side in (synthetic, comparison.real))

@@ -10,7 +10,7 @@ from likewise.arrays import Hashes, Integers, Mask
 from likewise.corpus import Corpus
 from likewise.diagnosis import Example, Finding
 from likewise.findings.check import Outcome, clear, excerpt, not_run, percent, raised, row_numbers
-from likewise.findings.comparison import Comparison, Rows
+from likewise.findings.comparison import Comparison
 from likewise.findings.words import Words, in_batches
 from likewise.scoring.randomness import scramble
 
@@ -44,7 +44,7 @@ def check_repeated_rows(comparison: Comparison) -> Outcome:
     )
     if any(surplus.matters(gap=0.01, ratio=1.75) for surplus in surpluses):
         least = LARGE_GROUP if shares[LARGE_GROUP].gap > 0.7 * shares[2].gap else 2
-        return _raise(synthetic, least, count, shares[least].share, shares[least].expected)
+        return _raise(comparison, least, count, shares[least].share, shares[least].expected)
     return clear("repeated_rows", shares[2].share, shares[2].expected)
 
 
@@ -111,7 +111,8 @@ def _earlier_repeats(originals: Integers) -> Integers:
     return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
 
 
-def _raise(synthetic: Rows, least: int, count: int, compared_share: float, expected: float) -> Outcome:
+def _raise(comparison: Comparison, least: int, count: int, compared_share: float, expected: float) -> Outcome:
+    synthetic = comparison.synthetic
     corpus, indices = synthetic.corpus, synthetic.among(synthetic.kept)
     originals = find_originals(corpus, indices)
     sizes = _group_sizes(originals)
@@ -134,4 +135,6 @@ def _raise(synthetic: Rows, least: int, count: int, compared_share: float, expec
         "returns the same reply. `likewise clean` drops the repeats.",
     )
     examples = (Example(synthetic=excerpt(corpus, index)) for index in indices[groups])
-    return raised(finding, examples, explains={synthetic: indices[(sizes > 1) & ~is_original]})
+    # Real repeats go too, or they would be left with too few synthetic counterparts.
+    natural = {side: side.order[repeating_rows(side.corpus, side.order)] for side in comparison.sides[1:]}
+    return raised(finding, examples, natural | {synthetic: indices[~is_original]})

@@ -9,7 +9,7 @@ import numpy as np
 from likewise.arrays import Floats, Hashes, Integers, Mask
 from likewise.corpus import Corpus
 from likewise.scoring.randomness import scramble
-from likewise.segmentation import split_words
+from likewise.segmentation import word_spans
 
 WORDS_PER_BATCH = 500_000
 EDGE = 0
@@ -74,15 +74,6 @@ def occurrences(values: Hashes, among: Hashes) -> Integers:
     """How often each of `values` occurs in `among`."""
     distinct, places = np.unique(np.append(values, among), return_inverse=True)
     return np.bincount(places[len(values) :], minlength=len(distinct))[places[: len(values)]]
-
-
-def word_spans(text: str) -> list[tuple[int, int]]:
-    spans, end = [], 0
-    for word in split_words(text):
-        start = text.index(word, end)
-        end = start + len(word)
-        spans.append((start, end))
-    return spans
 
 
 def mark_words(text: str, firsts: Integers, length: int) -> list[tuple[int, int]]:
