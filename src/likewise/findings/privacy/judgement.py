@@ -16,6 +16,7 @@ from likewise.findings.privacy.replays import PERSONAL_BITS
 
 THRESHOLDS = np.append(0, 20 * 2 ** (np.arange(9) / 2))
 MIN_EXCESS = 1.5
+MIN_COMMONPLACE_SHARE = 0.006
 # Stands in for a count of no natural matches, which would make any match significant.
 MIN_NATURAL_COUNT = 0.3
 SMALL_COUNT = 3
@@ -41,8 +42,9 @@ def judge(kind: PrivacyKind, overlap: Overlap, natural: Natural) -> float | None
         return 0
     observed = count_from(THRESHOLDS, overlap.matches[kind].bits)
     exceeds = observed >= MIN_EXCESS * natural.rate(kind, THRESHOLDS) * overlap.side.count
+    matters = (THRESHOLDS >= COMMONPLACE_BITS) | (observed >= MIN_COMMONPLACE_SHARE * overlap.side.count)
     bits = min(
-        THRESHOLDS[exceeds & _is_significant(kind, observed, overlap, natural)].min(initial=np.inf),
+        THRESHOLDS[exceeds & matters & _is_significant(kind, observed, overlap, natural)].min(initial=np.inf),
         _unprecedented(kind, overlap, natural).min(initial=np.inf),
     )
     if bits == np.inf:
