@@ -64,7 +64,7 @@ def judge(difference: float, replicate_gaps: Floats) -> Difference:
     )
 
 
-def rank(runs: Sequence[tuple[Evaluation, float, Floats]]) -> list[Standing]:
+def rank(runs: Sequence[tuple[Evaluation, float, Floats]], first_place: int) -> list[Standing]:
     """Takes runs with their Text SQS and its replicates, best first. A run ties with the first of its group."""
     groups: list[list[tuple[Evaluation, float, Floats]]] = []
     for run in runs:
@@ -75,7 +75,7 @@ def rank(runs: Sequence[tuple[Evaluation, float, Floats]]) -> list[Standing]:
             groups.append([run])
     standings: list[Standing] = []
     for group in groups:
-        place = len(standings) + 1
+        place = first_place + len(standings)
         standings += [Standing(rank=place, tied=len(group) > 1, evaluation=evaluation) for evaluation, _, _ in group]
     return standings
 

@@ -120,8 +120,8 @@ class Comparison(Difference):
 
 
 class Standing(Record):
-    rank: int | None
-    """Shared by tied runs. A run whose verdict is `fail` has none."""
+    rank: int
+    """Shared by tied runs. Runs whose verdict is `fail` rank below all others."""
     tied: bool
     evaluation: Evaluation
 

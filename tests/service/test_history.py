@@ -130,13 +130,13 @@ def test_another_model_or_version_is_not_comparable(story, cluster, change, reas
     assert reason in compare(run, other).reason
 
 
-def test_the_leaderboard_marks_ties_and_never_ranks_a_leak(story):
+def test_the_leaderboard_marks_ties_and_ranks_a_leak_last(story):
     board = story[0].leaderboard("org/p")
     assert {(each.evaluation.run, each.rank, each.tied) for each in board.standings} == {
         ("good", 1, True),
         ("twin", 1, True),
         (HOSTILE, 3, False),
-        ("copy", None, False),
+        ("copy", 4, False),
     }
     assert (board.standings[-1].evaluation.run, board.has_other_series) == ("copy", True)
 

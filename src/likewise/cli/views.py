@@ -72,7 +72,7 @@ def show_history(evaluations: Sequence[Evaluation]) -> None:
 def show_leaderboard(board: Leaderboard) -> None:
     rows = (
         (
-            f"{'=' if s.tied else ''}{s.rank or '-'}",
+            f"{'=' if s.tied else ''}{s.rank}",
             s.evaluation.run,
             s.evaluation.model,
             *_outcome_cells(s.evaluation),
@@ -81,7 +81,7 @@ def show_leaderboard(board: Leaderboard) -> None:
         for s in board.standings
     )
     show(table([">Rank", "Run", "Model", ">Text SQS", "95% interval", "Verdict", "Id"], rows))
-    show(styled("= marks runs too close to tell apart. A run that fails has no rank.", "dim"))
+    show(styled("= marks runs too close to tell apart. Runs that fail rank last, whatever they score.", "dim"))
     if board.has_other_series:
         show(styled("Runs with another reference, embedding model or scoring version are left out.", "dim"))
 
@@ -176,7 +176,10 @@ def _show_inputs(result: Result) -> None:
     duplicated, repeats = result.statistics.synthetic.training_lines_duplicated, result.statistics.reference_repeats
     natural = f" (the reference repeats {repeats:,} of its own)" if duplicated and repeats else ""
     show(styled(f"Training lines duplicated: {duplicated:,}{natural}", "yellow" if duplicated else "dim"))
-    checks = (check for column in result.columns or [result] for check in column.checks)
+    checks = [check for column in result.columns or [result] for check in column.checks]
+    for check in checks:
+        if check.status == "clear" and check.rows:
+            show(styled(f"No finding, but {check.kind} matched rows {_list_rows(check.rows)}. {check.note or ''}", "yellow"))
     if not_run := dict.fromkeys(check.kind for check in checks if check.status == "not_run"):
         show(styled(f"Checks not run: {', '.join(not_run)}", "dim"))
 

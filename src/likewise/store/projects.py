@@ -53,16 +53,17 @@ def load_trend(session: TeamSession, project: Project) -> Trend:
 
 
 def load_leaderboard(session: TeamSession, project: Project, series: str | None = None) -> Leaderboard:
-    """Ranks one series, by default the latest run's. Runs that fail come last, whatever they scored."""
+    """Ranks one series, by default the latest run's. Runs that fail rank below all others, whatever they scored."""
     series = series or next((run.series for run in latest_runs(session, project, 1)), "")
     in_project = Evaluation.project_id == project.id
     best = select_evaluations().where(in_project, Evaluation.series == series).order_by(Evaluation.score.desc())
-    best = best.order_by(Evaluation.created_at).limit(LEADERBOARD_RUNS)
+    best = best.order_by(Evaluation.created_at)
     with_replicates = best.add_columns(Outcome.replicates).join(Outcome, Outcome.evaluation_id == Evaluation.id)
-    shippable = session.execute(with_replicates.where(Evaluation.verdict != "fail"))
-    failing = session.scalars(best.where(Evaluation.verdict == "fail"))
-    standings = rank([(describe(run), run.score, unpack_replicates(packed)[:, 0]) for run, packed in shippable])
-    standings += [Standing(rank=None, tied=False, evaluation=describe(run)) for run in failing]
+    standings: list[Standing] = []
+    for tier in (Evaluation.verdict != "fail", Evaluation.verdict == "fail"):
+        runs = session.execute(with_replicates.where(tier).limit(LEADERBOARD_RUNS - len(standings)))
+        scored = [(describe(run), run.score, unpack_replicates(packed)[:, 0]) for run, packed in runs]
+        standings += rank(scored, first_place=len(standings) + 1)
     other = select(Evaluation.id).where(in_project, (Evaluation.series < series) | (Evaluation.series > series))
     return Leaderboard(standings=standings, has_other_series=session.scalar(other.limit(1)) is not None)
 
