@@ -19,8 +19,8 @@ from likewise.settings import Settings
 from likewise.store.database import Database
 from likewise.store.schema import migrate
 from likewise.store.teams import ensure_team
-from likewise.store.tokens import issue_token
-from likewise.submission import Role
+from likewise.store.tokens import create_token_as_operator
+from likewise.submission import Role, TokenRequest
 
 
 class Cluster:
@@ -51,7 +51,8 @@ class Cluster:
 
     def token(self, team: str, role: Role = "admin") -> str:
         with self.database.transaction() as session:
-            return issue_token(session, ensure_team(session, team).id, role, role)[1]
+            ensure_team(session, team)
+        return create_token_as_operator(self.database, team, TokenRequest(name=role, role=role)).secret
 
     def client(self, team: str | None = None, role: Role = "admin") -> Client:
         """For a new team, unless one is named."""

@@ -62,6 +62,7 @@ def test_clean_says_what_it_dropped_and_its_output_does_not_leak(run):
         ("score reference.csv run-1.csv --sample-size few", 2, "or 'all'"),
         ("score reference.csv run-1.csv --report ./run-1.csv", 2, "one of the inputs"),
         ("score reference.csv run-1.csv --report nowhere/out.html", 2, "folder that exists"),
+        ("score reference.csv run-1.csv --column text --column Text", 2, "chosen twice"),
         ("history", 3, "likewise serve"),
         ("worker", 2, "LIKEWISE_DATABASE_URL"),
     ],
@@ -74,7 +75,7 @@ def test_an_error_is_one_sentence(run, line, status, words):
 
 
 @pytest.mark.usefixtures("signed_in")
-def test_from_submission_to_gate(run, tmp_path):
+def test_from_submission_to_gate(run, tmp_path, monkeypatch):
     run("dataset upload reference.csv --name tickets")
     submit = f"submit @tickets --project p {SMALL}"
     good = UUID(run(f"{submit} run-3.csv --run '[bold]new' --tag branch=main --parameter t=0.7").out.strip())
@@ -91,6 +92,12 @@ def test_from_submission_to_gate(run, tmp_path):
     assert (str(good) in listed, bad in listed) == (True, False)
     for command in ("leaderboard", "trend"):
         assert bad in run(f"{command} --project p").out
+    with monkeypatch.context() as terminal:
+        terminal.setattr(sys.stdout, "isatty", lambda: True)
+        terminal.setenv("COLUMNS", "80")
+        lines = run("history").out.splitlines()
+    assert (len(lines), bad[:8] in lines[1], bad in lines[1]) == (3, True, False)
+    assert bad in run(f"status {bad[:8]}").out
     run("history --export all.csv")
     assert len((tmp_path / "all.csv").read_text(encoding="utf-8").splitlines()) == 3
     assert run(f"report {good}").out.lower().startswith("<!doctype html>")
@@ -106,6 +113,17 @@ def test_a_failed_job_exits_3_with_its_sentence(run):
     assert json.loads(printed.out)["error"] == printed.err.splitlines()[-1]
     assert "absent.csv" in run("submit reference.csv absent.csv --project p --run r", 2).err
     assert "is not an id" in run("status ../tokens", 2).err
+    for line in ("trend --project \udcff", "team token create x --role viewer --expires-in-days inf"):
+        assert "cannot be sent" in run(line, 2).err
+
+
+def test_no_fault_passes_for_a_failed_gate(run, monkeypatch):
+    monkeypatch.setenv("LIKEWISE_DATABASE_URL", "postgresql://host:port/name")
+    assert "must be a Postgres URL" in run("admin team list", 2).err
+    monkeypatch.setattr("likewise.evaluation.evaluate", lambda *_, **__: {}["a confidential row"])
+    printed = run("score reference.csv run-1.csv", 3).err
+    assert "KeyError" in printed
+    assert "confidential" not in printed
 
 
 @pytest.mark.usefixtures("signed_in")

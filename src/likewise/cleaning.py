@@ -14,8 +14,8 @@ from likewise.errors import InputError
 from likewise.findings.loops import looping_rows
 from likewise.findings.privacy import Audit, audit
 from likewise.findings.repeated_rows import find_originals
-from likewise.inputs import Pairing, Part, Selection, read_pairings
-from likewise.options import Columns, Options, column_list
+from likewise.inputs import Pairing, Part, Selection, read_pairings, select_parts
+from likewise.options import Columns, Options
 from likewise.readers import Source, write_without
 from likewise.record import Record
 from likewise.settings import Settings, load_settings
@@ -48,12 +48,7 @@ def clean(
     With several columns, a row goes if any of them leaks, loops or is empty, or if all of them repeat.
     """
     settings = settings or load_settings()
-    selections: dict[Part, Selection] = {
-        "reference": Selection(reference, column_list(column)),
-        "synthetic": Selection(synthetic, column_list(synthetic_column or column)),
-    }
-    if holdout is not None:
-        selections["holdout"] = Selection(holdout, column_list(column))
+    selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
     _refuse_to_overwrite(Path(output), selections)
     reasons = _find_reasons(read_pairings(selections, Options.checked(role=role), settings))
     write_without(Path(synthetic), Path(output), (np.flatnonzero(reasons != KEPT) + 1).tolist(), settings)

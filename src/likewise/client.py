@@ -3,12 +3,13 @@
 import hashlib
 import time
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 from uuid import UUID, uuid4
 
 from likewise.connection import Connection
 from likewise.diagnosis import Evidence
-from likewise.errors import EvaluationError, InputError, NotFoundError
+from likewise.errors import EvaluationError, InputError, NotFoundError, ServiceError, WaitTimeoutError
 from likewise.export import FIELDS, ExportFormat, flatten
 from likewise.options import DEFAULT_SAMPLE_SIZE, Columns, Options, SampleSize, column_list
 from likewise.progress import OnStage, ignore_progress
@@ -28,7 +29,17 @@ from likewise.resources import (
     Trend,
     WebhookSecret,
 )
-from likewise.submission import MAX_PAGE_SIZE, HistoryQuery, Parameter, Role, SideRequest, Submission
+from likewise.submission import (
+    MAX_PAGE_SIZE,
+    SHORT_ID,
+    DatasetChange,
+    HistoryQuery,
+    Parameter,
+    Role,
+    SideRequest,
+    Submission,
+    plain_filename,
+)
 from likewise.uploads import as_file
 
 if TYPE_CHECKING:
@@ -38,6 +49,8 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer", bound=Record)
 EvaluationId = Evaluation | UUID | str
+DatasetId = DatasetInfo | UUID | str
+"""A string is an id or a name."""
 
 
 class Client:
@@ -78,9 +91,14 @@ class Client:
         webhook: str | None = None,
         idempotency_key: str | None = None,
     ) -> Evaluation:
-        """Uploads what the service does not have yet, queues the evaluation, and returns at once."""
+        """Uploads what the service does not have yet, queues the evaluation, and returns at once.
+
+        In place of a file, "@name" is a stored dataset.
+        """
         options = Options.checked(sample_size=sample_size, seed=seed, label_column=label_column, role=role)
         unlabelled = options.model_copy(update={"label_column": None})
+        pending = SideRequest(texts=[])
+        # Checked first, so that a mistake in a name costs no upload.
         submission = Submission.checked(
             project=project,
             run=run,
@@ -89,46 +107,51 @@ class Client:
             parameters=parameters or {},
             options=options,
             webhook=webhook,
-            reference=self._side(reference, "reference", column, options),
-            synthetic=self._side(synthetic, "synthetic", synthetic_column or column, options),
-            holdout=None if holdout is None else self._side(holdout, "holdout", column, unlabelled),
+            reference=pending,
+            synthetic=pending,
         )
-        return self.send(submission, idempotency_key)
+        sides = {
+            "reference": self._side(reference, "reference", column, options),
+            "synthetic": self._side(synthetic, "synthetic", synthetic_column or column, options),
+            "holdout": None if holdout is None else self._side(holdout, "holdout", column, unlabelled),
+        }
+        return self.send(submission.model_copy(update=sides), idempotency_key)
 
     def send(self, submission: Submission, idempotency_key: str | None = None) -> Evaluation:
         key = {"Idempotency-Key": (idempotency_key or str(uuid4())).encode()}
         return self._call(Evaluation, "POST", "evaluations", json=submission.model_dump(mode="json"), headers=key)
 
     def get(self, evaluation: EvaluationId, *, wait: float = 0) -> Evaluation:
-        return self._call(Evaluation, "GET", f"evaluations/{_id(evaluation)}", {"wait": wait})
+        return self._call(Evaluation, "GET", f"evaluations/{self._run_id(evaluation)}", {"wait": wait})
 
     def wait(
         self, evaluation: EvaluationId, *, timeout: float | None = None, on_stage: OnStage = ignore_progress
     ) -> Evaluation:
         """Returns the evaluation with its result, or raises `EvaluationError` if it fails or is cancelled."""
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        evaluation = self._run_id(evaluation)
         while not (latest := self.get(evaluation, wait=0.5)).has_ended:
             on_stage(latest.stage, latest.progress)
             if time.monotonic() > deadline:
-                raise TimeoutError(f"Evaluation {latest.id} is still {latest.status} after {timeout:g} s.")
+                raise WaitTimeoutError(f"Evaluation {latest.id} is still {latest.status} after {timeout:g} s.")
         if latest.status != "succeeded":
             raise EvaluationError(latest.error or f"Evaluation {latest.id} was cancelled.")
         return latest
 
     def cancel(self, evaluation: EvaluationId) -> Evaluation:
-        return self._call(Evaluation, "POST", f"evaluations/{_id(evaluation)}/cancel")
+        return self._call(Evaluation, "POST", f"evaluations/{self._run_id(evaluation)}/cancel")
 
     def delete(self, evaluation: EvaluationId) -> None:
-        self._connection.request("DELETE", f"evaluations/{_id(evaluation)}")
+        self._connection.request("DELETE", f"evaluations/{self._run_id(evaluation)}")
 
     def report(self, evaluation: EvaluationId, *, include_text: bool = False) -> str:
         """The HTML. With `include_text` it is as confidential as the reference."""
         return self._connection.request(
-            "GET", f"evaluations/{_id(evaluation)}/report", {"include_text": include_text}
+            "GET", f"evaluations/{self._run_id(evaluation)}/report", {"include_text": include_text}
         ).text
 
     def evidence(self, evaluation: EvaluationId) -> list[Evidence]:
-        response = self._connection.request("GET", f"evaluations/{_id(evaluation)}/evidence")
+        response = self._connection.request("GET", f"evaluations/{self._run_id(evaluation)}/evidence")
         return list(map(Evidence.model_validate, response.json()))
 
     # History. The filters are the fields of `likewise.submission.HistoryFilter`.
@@ -138,7 +161,9 @@ class Client:
         return self._call(Page[Evaluation], "GET", "evaluations", _history_query(project, filters))
 
     def history(self, project: str | None = None, **filters: Any) -> list[Evaluation]:
-        return list(self._every(Page[Evaluation], "evaluations", _history_query(project, filters)))
+        """Every match, or the first `limit`."""
+        limit = filters.pop("limit", None)
+        return list(islice(self._every(Page[Evaluation], "evaluations", _history_query(project, filters)), limit))
 
     def history_frame(self, project: str | None = None, **filters: Any) -> "pandas.DataFrame":
         """Needs pandas."""
@@ -162,19 +187,21 @@ class Client:
         return self._call(Leaderboard, "GET", "leaderboard", {"project": project, "series": series})
 
     def compare(self, baseline: EvaluationId, candidate: EvaluationId) -> Comparison:
-        return self._call(Comparison, "GET", "comparisons", {"baseline": _id(baseline), "candidate": _id(candidate)})
+        return self._call(
+            Comparison, "GET", "comparisons", {"baseline": self._run_id(baseline), "candidate": self._run_id(candidate)}
+        )
 
     def gate(
         self, evaluation: EvaluationId, *, min_score: float | None = None, baseline: EvaluationId | None = None
     ) -> Gate:
-        rules = {"min_score": min_score, "baseline": None if baseline is None else _id(baseline)}
-        return self._call(Gate, "GET", f"evaluations/{_id(evaluation)}/gate", rules)
+        rules = {"min_score": min_score, "baseline": None if baseline is None else self._run_id(baseline)}
+        return self._call(Gate, "GET", f"evaluations/{self._run_id(evaluation)}/gate", rules)
 
     def pin(self, evaluation: EvaluationId) -> ProjectInfo:
-        return self._call(ProjectInfo, "PUT", f"evaluations/{_id(evaluation)}/pin")
+        return self._call(ProjectInfo, "PUT", f"evaluations/{self._run_id(evaluation)}/pin")
 
     def unpin(self, evaluation: EvaluationId) -> ProjectInfo:
-        return self._call(ProjectInfo, "DELETE", f"evaluations/{_id(evaluation)}/pin")
+        return self._call(ProjectInfo, "DELETE", f"evaluations/{self._run_id(evaluation)}/pin")
 
     # Datasets
 
@@ -184,10 +211,11 @@ class Client:
         """A file is stored whole. Of a list or a frame, only the text and label columns are."""
         options = Options.checked(label_column=label_column)
         with as_file(source, "uploaded", column_list(column), options) as (filename, stream, _):
-            dataset = self._store(filename, stream)
-        return self.rename_dataset(dataset, name) if name else dataset
+            return self._store(filename, stream, DatasetChange.checked(name=name).name)
 
-    def dataset(self, id_or_name: UUID | str) -> DatasetInfo:
+    def dataset(self, id_or_name: DatasetId) -> DatasetInfo:
+        if isinstance(id_or_name, DatasetInfo):
+            id_or_name = id_or_name.id
         if named := self._call(Page[DatasetInfo], "GET", "datasets", {"name": str(id_or_name)}).items:
             return named[0]
         try:
@@ -199,11 +227,11 @@ class Client:
     def datasets(self) -> list[DatasetInfo]:
         return list(self._every(Page[DatasetInfo], "datasets"))
 
-    def rename_dataset(self, dataset: DatasetInfo | UUID | str, name: str | None) -> DatasetInfo:
-        return self._call(DatasetInfo, "PATCH", f"datasets/{_id(dataset)}", json={"name": name})
+    def rename_dataset(self, dataset: DatasetId, name: str | None) -> DatasetInfo:
+        return self._call(DatasetInfo, "PATCH", f"datasets/{self.dataset(dataset).id}", json={"name": name})
 
-    def delete_dataset(self, dataset: DatasetInfo | UUID | str) -> None:
-        self._connection.request("DELETE", f"datasets/{_id(dataset)}")
+    def delete_dataset(self, dataset: DatasetId) -> None:
+        self._connection.request("DELETE", f"datasets/{self.dataset(dataset).id}")
 
     # The team
 
@@ -231,25 +259,37 @@ class Client:
         """Newest first."""
         return self._every(Page[AuditEntry], "audit")
 
+    def _run_id(self, evaluation: EvaluationId) -> UUID:
+        if not (isinstance(evaluation, str) and SHORT_ID.fullmatch(evaluation)):
+            return _id(evaluation)
+        matches = self.history_page(short_id=evaluation, limit=2).items
+        if len(matches) != 1:
+            raise NotFoundError(f"No one evaluation's id starts with {evaluation}; give the whole id.")
+        return matches[0].id
+
     def _side(self, source: "Source | DatasetInfo", part: str, column: Columns, options: Options) -> SideRequest:
+        if isinstance(source, str) and source.startswith("@"):
+            source = self.dataset(source[1:])
         if isinstance(source, DatasetInfo):
             return SideRequest.checked(dataset=str(source.id), column=column_list(column))
         with as_file(source, part, column_list(column), options) as (filename, stream, columns):
-            return SideRequest.checked(dataset=str(self._store(filename, stream).id), column=columns)
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+            known = self._call(Page[DatasetInfo], "GET", "datasets", {"digest": digest}).items
+            dataset = known[0] if known else self._store(filename, stream)
+        return SideRequest.checked(dataset=str(dataset.id), column=columns, filename=plain_filename(filename))
 
-    def _store(self, filename: str, stream: BinaryIO) -> DatasetInfo:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
-        known = self._call(Page[DatasetInfo], "GET", "datasets", {"digest": digest}).items
-        if known and known[0].filename == filename:
-            return known[0]
-        return self._call(
-            DatasetInfo, "POST", "datasets", files={"file": (filename.encode(errors="replace").decode(), stream)}
-        )
+    def _store(self, filename: str, stream: BinaryIO, name: str | None = None) -> DatasetInfo:
+        files = {"file": (plain_filename(filename), stream)}
+        return self._call(DatasetInfo, "POST", "datasets", files=files, data={"name": name} if name else None)
 
     def _call(
         self, answer: type[Answer], method: str, path: str, query: dict[str, Any] | None = None, **content: Any
     ) -> Answer:
-        return answer.model_validate_json(self._connection.request(method, path, query, **content).content)
+        response = self._connection.request(method, path, query, **content)
+        try:
+            return answer.model_validate_json(response.content)
+        except ValueError:
+            raise ServiceError(f"{self.url} does not answer as this Likewise expects; check LIKEWISE_URL.") from None
 
     def _every(self, answer: type[Page[Answer]], path: str, query: dict[str, Any] | None = None) -> Iterator[Answer]:
         query = {"limit": MAX_PAGE_SIZE} | (query or {})
@@ -261,7 +301,7 @@ class Client:
             query["cursor"] = page.next_cursor
 
 
-def _id(named: Evaluation | DatasetInfo | TokenInfo | UUID | str) -> UUID:
+def _id(named: Evaluation | TokenInfo | UUID | str) -> UUID:
     try:
         return UUID(str(getattr(named, "id", named)).strip())
     except ValueError:

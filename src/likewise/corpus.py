@@ -1,7 +1,8 @@
 """A dataset after the one pass that hashes and segments every row."""
 
+import hashlib
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from likewise.arrays import Hashes, Integers
 from likewise.dataset import Dataset
+from likewise.memo import Arrays, Memo, keep_nothing
 from likewise.progress import OnProgress, ignore_progress
 from likewise.segmentation import count_sentences, split_words
 
@@ -29,6 +31,8 @@ class Corpus:
     """The case-folded words of all rows, end to end."""
     word_offsets: Integers
     """Row `i` holds `word_hashes[word_offsets[i] : word_offsets[i + 1]]`."""
+    memo: Memo = keep_nothing
+    """For whatever else follows from these texts, in this order."""
 
     def __len__(self) -> int:
         return len(self.text_hashes)
@@ -47,22 +51,31 @@ def hash_texts(texts: Iterable[str]) -> Hashes:
     return np.fromiter((xxh3_64_intdigest(text.encode()) for text in texts), dtype=np.uint64)
 
 
-def build_corpus(dataset: Dataset, on_progress: OnProgress = ignore_progress) -> Corpus:
+def build_corpus(dataset: Dataset, on_progress: OnProgress = ignore_progress, memo: Memo = keep_nothing) -> Corpus:
+    text_hashes = hash_texts(dataset.texts)
+    content = hashlib.sha256(text_hashes.data).hexdigest()
+
+    def own_memo(name: str, make: Callable[[], Arrays]) -> Arrays:
+        return memo(f"{content} {name}", make)
+
+    sentences, characters, words, offsets = own_memo("words", lambda: _segment(dataset.texts, on_progress))
+    return Corpus(dataset, text_hashes, sentences, characters, words, offsets, own_memo)
+
+
+def _segment(texts: Sequence[str], on_progress: OnProgress) -> Arrays:
     word_hashes = array("Q")
     sentence_counts, word_characters, word_offsets = array("q"), array("q"), array("q", [0])
-    for done, text in enumerate(dataset.texts):
+    for done, text in enumerate(texts):
         if done % ROWS_PER_PROGRESS_REPORT == 0:
-            on_progress(done / len(dataset.texts))
+            on_progress(done / len(texts))
         words = split_words(text)
         sentence_counts.append(count_sentences(text))
         word_characters.append(sum(map(len, words)))
         word_hashes.extend(map(hash_word, words))
         word_offsets.append(len(word_hashes))
-    return Corpus(
-        dataset,
-        text_hashes=hash_texts(dataset.texts),
-        sentence_counts=np.asarray(sentence_counts, dtype=np.int64),
-        word_characters=np.asarray(word_characters, dtype=np.int64),
-        word_hashes=np.asarray(word_hashes, dtype=np.uint64),
-        word_offsets=np.asarray(word_offsets, dtype=np.int64),
-    )
+    return [
+        np.asarray(sentence_counts, np.int64),
+        np.asarray(word_characters, np.int64),
+        np.asarray(word_hashes, np.uint64),
+        np.asarray(word_offsets, np.int64),
+    ]

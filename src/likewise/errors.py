@@ -48,9 +48,17 @@ class EvaluationError(LikewiseError):
     """An evaluation ended without a result."""
 
 
+class WaitTimeoutError(LikewiseError, TimeoutError):
+    """An evaluation has not ended in the time given. It carries on."""
+
+
 def describe_invalid(problems: Iterable[Mapping[str, Any]]) -> str:
     """One sentence for pydantic's first complaint. It leaves the value out, which may be confidential."""
     problem = next(iter(problems))
+    if problem["type"] == "json_invalid":
+        return f"The request is not valid JSON at character {problem['loc'][-1]}; mend it there."
+    if problem["loc"] == ("body",) and problem["type"] != "value_error":
+        return "The request must be a JSON object, sent with the header `Content-Type: application/json`."
     field = ".".join(str(part) for part in problem["loc"] if part not in ("body", "query", "path", "header"))
     reason = str(problem["msg"]).removeprefix("Value error, ")
     return f"{field or 'The request'} is not valid: {reason[:1].lower()}{reason[1:]}."

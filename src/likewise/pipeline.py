@@ -11,11 +11,12 @@ import numpy as np
 from likewise.analysis import Analysis
 from likewise.arrays import Floats
 from likewise.charts import FEATURES, MAX_CHARTED_ROWS, Charts, Distribution
-from likewise.corpus import build_corpus
+from likewise.corpus import Corpus, build_corpus
 from likewise.diagnosis import PRIVACY_KINDS, Diagnosis, Verdict
 from likewise.embedding import Encoder, VectorCache, embed
 from likewise.findings import diagnose
 from likewise.inputs import Pairing, Part
+from likewise.memo import Memo, keep_nothing
 from likewise.options import Options
 from likewise.progress import OnStage, Tracker, ignore_progress
 from likewise.result import ClassicScores, Input, Method, Result
@@ -44,12 +45,21 @@ def analyse(
     encoder: Encoder,
     caches: Mapping[Part, VectorCache],
     on_stage: OnStage = ignore_progress,
+    reference_memo: Memo = keep_nothing,
 ) -> Analysis:
     """The result holds its evidence, which is confidential; `without_text` drops it."""
-    columns = [
-        _analyse_column(pairing, options, encoder, caches, Tracker(on_stage, index, len(pairings)))
-        for index, pairing in enumerate(pairings)
-    ]
+    columns = []
+    for index, pairing in enumerate(pairings):
+        tracker = Tracker(on_stage, index, len(pairings))
+        corpora = {
+            part: build_corpus(
+                dataset,
+                tracker.step("counting", place, len(pairing)),
+                reference_memo if part == "reference" else keep_nothing,
+            )
+            for place, (part, dataset) in enumerate(pairing.items())
+        }
+        columns.append(_analyse_column(corpora, options, encoder, caches, tracker))
     overall = mean_estimate([column.estimate for column in columns])
     several = len(columns) > 1
     return Analysis(
@@ -65,12 +75,12 @@ def analyse(
 
 
 def _analyse_column(
-    pairing: Pairing, options: Options, encoder: Encoder, caches: Mapping[Part, VectorCache], tracker: Tracker
+    corpora: Mapping[Part, Corpus],
+    options: Options,
+    encoder: Encoder,
+    caches: Mapping[Part, VectorCache],
+    tracker: Tracker,
 ) -> _Column:
-    corpora = {
-        part: build_corpus(dataset, tracker.step("counting", index, len(pairing)))
-        for index, (part, dataset) in enumerate(pairing.items())
-    }
     samples: dict[Part, Sample] = {}
     first_windows: dict[Part, Floats] = {}
     for index, (part, corpus) in enumerate(corpora.items()):

@@ -30,7 +30,7 @@ class Settings(BaseSettings):
 
     max_waiting_jobs: PositiveInt = 1_000
     max_team_bytes: PositiveInt = 50 * 1024**3
-    max_cached_vectors: PositiveInt = 2_000_000
+    max_cache_bytes: PositiveInt = 8 * 1024**3
 
     lease_seconds: PositiveFloat = 45
     job_seconds: PositiveInt = 3_600

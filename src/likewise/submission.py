@@ -1,12 +1,24 @@
 """What users ask of the service."""
 
 import re
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictBool, StrictFloat, StrictInt, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StringConstraints,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 
 from likewise.diagnosis import Verdict
+from likewise.errors import InputError
 from likewise.options import ColumnName, Options
 from likewise.record import Request
 
@@ -15,6 +27,7 @@ Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 SortKey = Literal["created_at", "score", "semantic", "structure", "run", "model"]
 
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+SHORT_ID = re.compile("[0-9a-f]{8}")
 MAX_PAGE_SIZE = 500
 
 
@@ -30,13 +43,31 @@ def _assume_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _asking_for(wanted: str) -> WrapValidator:
+    """One complaint for a union, in place of one for each of its types."""
+
+    def validate(value: Any, handler: Callable[[Any], Any]) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise ValueError(f"give {wanted}") from None
+
+    return WrapValidator(validate)
+
+
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(_printable)
 ]
 Key = Annotated[Name, StringConstraints(pattern="^[^=]+$")]
 Value = Annotated[str, StringConstraints(max_length=2_000), AfterValidator(_printable)]
 Pair = Annotated[Value, StringConstraints(pattern="^[^=]+=")]
-Parameter = StrictBool | StrictInt | StrictFloat | Value
+Parameter = Annotated[
+    StrictBool | StrictInt | StrictFloat | Value, _asking_for("a finite number, true, false or a short line of text")
+]
+ColumnNames = Annotated[
+    ColumnName | Annotated[list[ColumnName], Field(max_length=20)], _asking_for("a column's name, or up to 20 of them")
+]
+ShortId = Annotated[str, StringConstraints(pattern=f"^{SHORT_ID.pattern}$")]
 Moment = Annotated[datetime, AfterValidator(_assume_utc)]
 Percentage = Annotated[float, Field(ge=0, le=100)]
 
@@ -46,7 +77,9 @@ class SideRequest(Request):
 
     dataset: Name | None = None
     """A dataset's id or name."""
-    column: ColumnName | Annotated[list[ColumnName], Field(max_length=20)] | None = None
+    column: ColumnNames | None = None
+    filename: Name | None = None
+    """What this run calls the dataset, if not the file name that it is stored under."""
     texts: list[Any] | None = None
     """Numbers and booleans are read as text; null is a missing row."""
 
@@ -76,6 +109,8 @@ class Submission(Request):
 
 
 class HistoryFilter(Request):
+    short_id: ShortId | None = None
+    """The first 8 characters of an id."""
     project: Name | None = None
     run: Name | None = None
     model: Name | None = None
@@ -124,6 +159,21 @@ class TeamRequest(Request):
 class TeamChange(Request):
     retention_days: Annotated[int, Field(ge=1, le=36_500)] | None
     """Datasets that go unused for this long are deleted. Null keeps them."""
+
+
+def plain_filename(path: str) -> str:
+    return UNPRINTABLE.sub("\ufffd", re.split(r"[/\\]", path)[-1][-200:]).strip() or "upload"
+
+
+def parse_pairs(typed: Iterable[str], noun: str) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in typed]
+    if not all(equals for _, equals, _ in pairs):
+        raise InputError(f"Write each {noun} as key=value, such as branch=main.")
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def parse_parameters(typed: Iterable[str]) -> dict[str, bool | int | float | str]:
+    return {key: parse_parameter(text) for key, text in parse_pairs(typed, "parameter").items()}
 
 
 def parse_parameter(text: str) -> bool | int | float | str:

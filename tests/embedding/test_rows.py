@@ -60,7 +60,7 @@ def test_any_text_gives_a_unit_vector_whatever_rows_are_beside_it(encoder, texts
 def test_a_vector_does_not_depend_on_the_rest_of_its_batch(encoder):
     texts = [f"I paid {number} euros" for number in range(80)]
     alone = [embed([text], encoder).whole[0] for text in texts[::16]]
-    np.testing.assert_allclose(embed(texts, encoder).whole[::16], alone, atol=1e-6)
+    np.testing.assert_array_equal(embed(texts, encoder).whole[::16], alone)
 
 
 def test_rows_that_differ_only_after_a_long_opening_are_told_apart(encoder):

@@ -125,3 +125,16 @@ def test_a_chat_is_its_turns_without_the_system(name):
     assert read(CHATS[name], name, role="User").texts == LINES
     with pytest.raises(InputError, match="no turn by the role 'critic'"):
         read(CHATS[name], name, role="critic")
+
+
+@pytest.mark.parametrize("columns", [[], ["text"]])
+def test_texts_used_as_keys_are_neither_scored_nor_quoted(columns):
+    with pytest.raises(InputError, match="no field in common") as refusal:
+        read_datasets([{line: "a label of some words"} for line in LINES], columns=columns, settings=SETTINGS)
+    assert LINES[0] not in str(refusal.value)
+
+
+def test_a_column_name_that_looks_like_a_row_is_not_quoted():
+    frame = pandas.DataFrame({"ada@example.org": LINES, "My card was stolen.": LINES, "Why did you call?": LINES})
+    with pytest.raises(InputError, match=r"\('Why did you call\?', 2 not shown\)"):
+        read_datasets(frame, settings=SETTINGS)

@@ -12,6 +12,7 @@ from tests.texts import example_rows
 
 SAVED = Path(__file__).parent / "saved_databases"
 TEAM = "saved"
+UNSAVED = ("vectors", "memo_chunks", "workers")
 
 
 def save(folder):
@@ -29,7 +30,7 @@ def save(folder):
             for run in runs
         ]
         url = cluster.servers.database_url.replace("+psycopg", "")
-        options = ["--inserts", "--no-owner", "--exclude-table-data=vectors", "--exclude-table-data=workers"]
+        options = ["--inserts", "--no-owner", *(f"--exclude-table-data={table}" for table in UNSAVED)]
         dump = subprocess.run(["pg_dump", *options, url], capture_output=True, text=True, check=True).stdout
     statements = "\n".join(line for line in dump.split("\n") if not line.startswith(("\\", "--")))
     SAVED.mkdir(exist_ok=True)

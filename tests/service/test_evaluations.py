@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 import likewise
 from benchmarks.made_up import made_up
-from likewise.errors import ConflictError, EvaluationError, LimitError, NotFoundError, QuotaError
+from likewise.errors import ConflictError, EvaluationError, InputError, LimitError, NotFoundError, QuotaError
 from likewise.store.models import Chunk, Vector
 from tests.service.conftest import LIMITS, REFERENCE, SYNTHETIC
 from tests.texts import EXAMPLES, example_texts
@@ -155,6 +155,43 @@ def test_embeddings_are_cached_for_each_team_and_go_with_their_dataset(team, new
     with pytest.raises(NotFoundError, match="text was deleted"):
         team.client.evidence(evaluation)
     assert [event.action for event in team.client.audit()] == ["dataset.delete", "text.view", "token.create"]
+
+
+def test_the_same_bytes_under_other_names_leave_a_named_dataset_as_it_is(idle_team, tmp_path):
+    first, second = tmp_path / "tickets.txt", tmp_path / "copy.csv"
+    for path in (first, second):
+        path.write_text("\n".join(REFERENCE), encoding="utf-8")
+    idle_team.client.upload(first, name="tickets")
+    assert idle_team.client.upload(second).filename == "tickets.txt"
+    with pytest.raises(ConflictError, match="already stored as 'tickets'"):
+        idle_team.client.upload(second, name="other")
+    run = idle_team.submit("@tickets", second)
+    assert (run.reference.filename, run.synthetic.filename) == ("tickets.txt", "copy.csv")
+    assert run.reference.dataset == run.synthetic.dataset
+
+
+def test_a_bad_name_costs_no_upload_and_a_project_goes_with_its_last_run(idle_team):
+    with pytest.raises(InputError, match="run is not valid"):
+        idle_team.submit(run=" ")
+    assert idle_team.client.datasets() == []
+    runs = [idle_team.submit(parameters={"rate": 2e-5}) for _ in range(2)]
+    assert idle_team.client.history(parameter="rate=2e-5", limit=1) == runs[1:]
+    for run, projects in zip(runs, (1, 0), strict=True):
+        idle_team.client.delete(str(run.id)[:8])
+        assert len(idle_team.client.projects()) == projects
+
+
+@pytest.mark.parametrize(
+    ("content", "kind", "words"),
+    [
+        ('{"project": ', "application/json", "not valid JSON at character 12"),
+        (json.dumps(inline()), "application/x-www-form-urlencoded", "Content-Type: application/json"),
+        (json.dumps(inline(parameters={"stop": ["a"]})), "application/json", "parameters.stop is not valid: give a"),
+    ],
+)
+def test_a_malformed_body_is_explained(idle_team, content, kind, words):
+    refusal = idle_team.http.post("/v1/evaluations", content=content, headers={"Content-Type": kind})
+    assert words in refusal.json()["detail"]
 
 
 def test_a_dataset_that_a_job_needs_cannot_be_deleted(idle_team):

@@ -2,22 +2,26 @@ import hashlib
 import hmac
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select, text, update
 
 import likewise
 from benchmarks.made_up import made_up
+from likewise.findings.privacy.distinct import Distinct
 from likewise.store import jobs
-from likewise.store.models import Dataset, Delivery, Evaluation, Job, Vector
+from likewise.store.database import OUTAGES
+from likewise.store.models import Dataset, Delivery, Evaluation, Job, MemoChunk, Vector
 from likewise.store.workers import check_in
 from likewise_worker.attempt import run_next_job
 from likewise_worker.deliveries import deliver_webhooks
 from likewise_worker.sweeper import sweep, tidy
+from tests.texts import example_texts
 
 LEASE = timedelta(seconds=60)
 
@@ -140,14 +144,41 @@ def test_retention_deletes_idle_text_and_keeps_scores_and_waiting_jobs(idle_team
     assert idle_team.client.get(done).result is not None
 
 
-def test_the_cache_keeps_the_latest_datasets_within_its_limit(idle_team, backend, work):
+def test_the_cache_keeps_the_latest_datasets_within_its_limit_and_all_that_jobs_need(idle_team, backend, work):
     first, second = idle_team.submit(), idle_team.submit(synthetic=made_up(30, 9))
     work()
     work()
-    tidy(configured(backend, max_cached_vectors=70))
-    sides = (first.synthetic, second.reference, second.synthetic)
-    counts = [execute(backend, select(func.count(Vector.key)).filter_by(dataset_id=side.dataset)) for side in sides]
-    assert counts == [0, 30, 30]
+
+    def counts_within(limit):
+        tidy(configured(backend, max_cache_bytes=limit))
+        sides = (first.synthetic, second.reference, second.synthetic)
+        return [execute(backend, select(func.count(Vector.key)).filter_by(dataset_id=side.dataset)) for side in sides]
+
+    assert counts_within(80 * 2_048) == [0, 30, 30]
+    idle_team.submit()
+    assert counts_within(1) == [0, 30, 0]
+
+
+def test_a_reference_is_indexed_once_and_gives_the_same_result_again(idle_team, backend, work, monkeypatch):
+    real = [*example_texts("reference"), "Write to ada@example.org", "Or to ada@example.org, or call +44 20 7946 0958"]
+    runs = [example_texts("run-1")[:20], [*example_texts("run-2"), "Ring 020 7946 0958 now"]]
+    expected = likewise.evaluate(real, runs[1], sample_size=15).model_dump(exclude={"method"})
+    _, second = (idle_team.submit(real, rows, sample_size=15) for rows in runs)
+    work()
+    monkeypatch.setattr(Distinct, "sorted_ngrams", lambda *_, **__: pytest.fail("indexed again"))
+    work()
+    assert idle_team.client.get(second).result.model_dump(exclude={"method"}) == expected
+    assert "replayed_identifiers" in {finding["kind"] for finding in expected["findings"]}
+
+    idle_team.client.delete_dataset(second.reference.dataset)
+    assert not execute(backend, select(func.count(MemoChunk.name)).filter_by(dataset_id=second.reference.dataset))
+
+
+def test_a_transaction_that_postgres_ends_for_idling_is_an_outage(backend):
+    with pytest.raises(OUTAGES), backend.database.transaction() as session:  # noqa: PT012
+        session.execute(text("SET LOCAL idle_in_transaction_session_timeout = 1"))
+        time.sleep(0.3)
+        session.execute(select(1))
 
 
 @pytest.fixture

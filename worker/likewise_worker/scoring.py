@@ -1,5 +1,6 @@
 """The work of a job: fetch the datasets, run the pipeline, save the outcome."""
 
+import shutil
 import tempfile
 from contextlib import ExitStack
 from functools import partial
@@ -13,13 +14,15 @@ from likewise.inputs import Pairing, Part, Selection, read_pairings
 from likewise.options import Options
 from likewise.pipeline import analyse
 from likewise.readers import File
-from likewise.resources import Evaluation, SideInfo
+from likewise.resources import DatasetInfo, Evaluation, SideInfo
 from likewise.store import jobs
 from likewise.store.counters import add_to_counters
 from likewise.store.database import Caller
-from likewise.store.datasets import copy_content
+from likewise.store.datasets import CHUNK_BYTES, find_dataset
 from likewise.store.evaluations import describe, find_evaluation
+from likewise.store.memos import StoredMemo
 from likewise.store.outcomes import report_title, save_outcome
+from likewise.store.stored_file import StoredFile
 from likewise.store.vectors import StoredVectors
 from likewise_worker.lease import Lease
 from likewise_worker.shards import plan_shards
@@ -43,7 +46,8 @@ def score_evaluation(lease: Lease) -> None:
 
     encoder = kept_encoder(backend.settings)
     caches = {part: _cache(lease, encoder, dataset_id) for part, dataset_id in dataset_ids.items()}
-    analysis = analyse(pairings, evaluation.options, encoder, caches, lease.on_stage)
+    memo = StoredMemo(backend.database, _caller(lease), dataset_ids["reference"])
+    analysis = analyse(pairings, evaluation.options, encoder, caches, lease.on_stage, memo)
     report = analysis.without_text().to_html(report_title(evaluation.project, evaluation.run))
     lease.on_stage("done", 1)
 
@@ -83,7 +87,8 @@ def _read(lease: Lease, sides: dict[Part, SideInfo], dataset_ids: dict[Part, UUI
             # The file has no name, so no text stays on the disk if the worker is killed.
             stream = files.enter_context(tempfile.TemporaryFile())
             with lease.backend.database.transaction_for(_caller(lease)) as session:
-                copy_content(session, dataset_ids[part], stream)
+                dataset = DatasetInfo.model_validate(find_dataset(session, str(dataset_ids[part])))
+            shutil.copyfileobj(StoredFile(lease.backend.database, _caller(lease), dataset), stream, CHUNK_BYTES)
             selections[part] = Selection(File(side.filename, stream), side.columns)
         return read_pairings(selections, options, lease.backend.settings)
 

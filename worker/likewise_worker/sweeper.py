@@ -16,8 +16,8 @@ from likewise.settings import load_settings
 from likewise.store import jobs
 from likewise.store.database import OUTAGES, Caller
 from likewise.store.datasets import delete_unused
+from likewise.store.eviction import evict
 from likewise.store.teams import all_teams
-from likewise.store.vectors import evict_vectors
 from likewise.store.workers import check_in, forget_dead_workers
 from likewise_worker.deliveries import deliver_webhooks
 
@@ -84,4 +84,4 @@ def tidy(backend: Backend) -> None:
         with backend.database.transaction_for(Caller(team.id, "retention")) as session:
             if team.retention_days:
                 delete_unused(session, team.retention_days)
-            evict_vectors(session, backend.settings.max_cached_vectors)
+            evict(session, backend.settings.max_cache_bytes)

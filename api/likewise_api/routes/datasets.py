@@ -17,7 +17,7 @@ def upload_dataset(access: Granted, file: UploadFile, name: Annotated[Name | Non
     with access.transaction() as session:
         dataset = datasets.save_dataset(session, file.filename or "", file.file, access.backend.settings)
         if name:
-            datasets.rename_dataset(session, dataset, name)
+            datasets.name_dataset(session, dataset, name)
         return DatasetInfo.model_validate(dataset)
 
 

@@ -16,7 +16,7 @@ from likewise.readers import File, Preview, preview
 from likewise.resources import DatasetInfo, Evaluation
 from likewise.store import datasets
 from likewise.store.stored_file import StoredFile
-from likewise.submission import SideRequest, Submission, parse_parameter
+from likewise.submission import SideRequest, Submission, parse_pairs, parse_parameters
 from likewise_api.access import Access
 
 PARTS: tuple[Part, ...] = get_args(Part)
@@ -105,10 +105,8 @@ class Draft:
             project=self.typed["project"],
             run=self.typed["run"] or synthetic.dataset.name or synthetic.dataset.filename,
             model=self.typed["model"] or None,
-            tags=_pairs(self.typed["tags"], "tag"),
-            parameters={
-                key: parse_parameter(text) for key, text in _pairs(self.typed["parameters"], "parameter").items()
-            },
+            tags=parse_pairs(_filled_lines(self.typed["tags"]), "tag"),
+            parameters=parse_parameters(_filled_lines(self.typed["parameters"])),
             options=Options.checked(**options, label_column=self.label_column),
         )
 
@@ -147,11 +145,8 @@ def _leading_with(first: list[str], names: list[str]) -> list[str]:
     return [name for name in first if name in names] + [name for name in names if name not in first]
 
 
-def _pairs(text: str, noun: str) -> dict[str, str]:
-    lines = [line.partition("=") for line in text.split("\n") if line.strip()]
-    if not all(equals for _, equals, _ in lines):
-        raise InputError(f"Write each {noun} on a line of its own, as key=value.")
-    return {key.strip(): value.strip() for key, _, value in lines}
+def _filled_lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
 
 
 def _lines(pairs: Mapping[str, object]) -> str:

@@ -252,6 +252,20 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_vectors_dataset_id"), "vectors", ["dataset_id"], unique=False)
     op.create_table(
+        "memo_chunks",
+        sa.Column("dataset_id", sa.Uuid(), nullable=False),
+        sa.Column("maker", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.Column("team_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["datasets.id"], name=op.f("fk_memo_chunks_dataset_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["team_id"], ["teams.id"], name=op.f("fk_memo_chunks_team_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("dataset_id", "maker", "name", "position", name=op.f("pk_memo_chunks")),
+    )
+    op.create_table(
         "deliveries",
         sa.Column("evaluation_id", sa.Uuid(), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
@@ -380,6 +394,6 @@ def upgrade() -> None:
     op.create_foreign_key(
         "fk_projects_baseline_id", "projects", "evaluations", ["baseline_id"], ["id"], ondelete="SET NULL"
     )
-    # Compressing would make uploads four times as slow, and vectors do not shrink.
-    op.execute("ALTER TABLE dataset_chunks ALTER content SET STORAGE EXTERNAL")
-    op.execute("ALTER TABLE vectors ALTER content SET STORAGE EXTERNAL")
+    # Compressing would make uploads four times as slow, and vectors and hashes do not shrink.
+    for table in ("dataset_chunks", "vectors", "memo_chunks"):
+        op.execute(f"ALTER TABLE {table} ALTER content SET STORAGE EXTERNAL")

@@ -1,6 +1,7 @@
 """The `likewise` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import sys
+import traceback
 from importlib.metadata import version
 from typing import Annotated
 
@@ -46,4 +47,9 @@ def main() -> None:
         sys.exit(FAILURE)
     except MemoryError:
         say("There is not enough memory; use a smaller --sample-size, or fewer rows.")
+        sys.exit(FAILURE)
+    except Exception as error:  # noqa: BLE001
+        # Python's own exit status would read as a failed gate, and the error's message could quote a row.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        say(f"Likewise hit a fault; please report {type(error).__name__} at {place.filename}:{place.lineno}.")
         sys.exit(FAILURE)

@@ -47,18 +47,12 @@ def create_token(
     expires_in_days: Expiry = None,
 ) -> None:
     """Print a new token, this once."""
-    from likewise.store import tokens as stored_tokens
-    from likewise.store.database import Caller
-    from likewise.store.teams import find_team
+    from likewise.store.tokens import create_token_as_operator
     from likewise.submission import TeamRequest, TokenRequest
 
     request = TokenRequest.checked(name=name or role, role=role, expires_in_days=expires_in_days)
     with _database() as database:
-        with database.transaction() as session:
-            operator = Caller(find_team(session, TeamRequest.checked(name=team).name).id, "operator")
-        with database.transaction_for(operator) as team_session:
-            token = stored_tokens.create_token(team_session, request)
-    print(token.secret)
+        print(create_token_as_operator(database, TeamRequest.checked(name=team).name, request).secret)
 
 
 def database_url() -> str:

@@ -28,15 +28,17 @@ def list_datasets(json: p.Json = False) -> None:
     """List the team's datasets."""
     with p.connect() as client:
         datasets = client.datasets()
-    rows = ((d.id, d.name, d.filename, f"{d.size:,}", local_time(d.used_at)) for d in datasets)
-    print_json(datasets) if json else show(table(["Id", "Name", "File", ">Bytes", "Last used"], rows))
+    if json:
+        return print_json(datasets)
+    rows = ((d.name or d.id, d.filename, f"{d.size:,}", local_time(d.used_at)) for d in datasets)
+    return show(table(["Name or id", "File", ">Bytes", "Last used"], rows))
 
 
 @app.command()
 def rename(dataset: Dataset, name: str) -> None:
     """Give a dataset a name."""
     with p.connect() as client:
-        client.rename_dataset(client.dataset(dataset), name)
+        client.rename_dataset(dataset, name)
     say(f"Named it {name}")
 
 
@@ -44,5 +46,5 @@ def rename(dataset: Dataset, name: str) -> None:
 def delete(dataset: Dataset) -> None:
     """Remove a dataset's text and embeddings. Its scores stay."""
     with p.connect() as client:
-        client.delete_dataset(client.dataset(dataset))
+        client.delete_dataset(dataset)
     say(f"Deleted {dataset}")

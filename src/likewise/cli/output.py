@@ -1,6 +1,7 @@
 """Printing: answers go to standard output, and progress and remarks to standard error."""
 
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 # Escape codes and direction overrides in a name could redraw the terminal.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 PIPE_WIDTH = 10_000
+NARROW_WIDTH = 130
+UNBROKEN_COLUMNS = ("Id", "Name or id", "Submitted", "Created", "95% interval", "Verdict")
 
 
 def say(message: str) -> None:
@@ -38,6 +41,10 @@ def show(*parts: Any) -> None:
         console.print(styled(part) if isinstance(part, str) else part)
 
 
+def is_narrow() -> bool:
+    return sys.stdout.isatty() and shutil.get_terminal_size().columns < NARROW_WIDTH
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Any:
     """A heading that starts with > is of a column of numbers."""
     from rich.table import Table
@@ -45,8 +52,13 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Any:
 
     grid = Table(box=None, pad_edge=False, header_style="dim", show_header=any(headings))
     for heading in headings:
-        justify: Any = "right" if heading.startswith(">") else "left"
-        grid.add_column(styled(heading.removeprefix(">")), justify=justify, overflow="fold", no_wrap=heading == "Id")
+        is_numeric = heading.startswith(">")
+        grid.add_column(
+            styled(heading.removeprefix(">")),
+            justify="right" if is_numeric else "left",
+            overflow="fold",
+            no_wrap=is_numeric or heading in UNBROKEN_COLUMNS,
+        )
     for row in rows:
         grid.add_row(*(cell if isinstance(cell, Text) else styled(cell) for cell in row))
     return grid

@@ -39,12 +39,6 @@ def connect() -> "Client":
     return Client()
 
 
-def parse_pairs(pairs: list[str] | None, option: str) -> dict[str, str]:
-    if any("=" not in pair for pair in pairs or ()):
-        raise InputError(f"{option} takes KEY=VALUE, such as {option} branch=main.")
-    return {key: value for key, _, value in (pair.partition("=") for pair in pairs or ())}
-
-
 def check_output(path: Path | None, *inputs: str | None) -> None:
     """Called before the work, so that a mistyped path wastes no time and destroys no data."""
     if path is None:

@@ -12,7 +12,7 @@ from likewise.errors import EvaluationError
 
 if TYPE_CHECKING:
     from likewise.client import Client, EvaluationId
-    from likewise.resources import DatasetInfo, Evaluation
+    from likewise.resources import Evaluation
 
 GATE_FAILED = 1
 
@@ -50,22 +50,24 @@ def submit(
 ) -> None:
     """Queue an evaluation. In place of a file, @NAME is a stored dataset."""
     from likewise.cli.views import show_evaluation
-    from likewise.submission import parse_parameter
+    from likewise.submission import parse_pairs, parse_parameters
 
     for output in (report, summary):
         p.check_output(output, reference, synthetic, holdout)
     gate = gate or any(option is not None for option in (min_score, baseline, summary))
     sampling: dict[str, Any] = {"sample_size": sample_size, "seed": seed}
     with p.connect() as client:
+        if baseline:
+            client.get(baseline)  # A mistyped id is refused before the work, not after it.
         evaluation = client.submit(
-            _source(client, reference),
-            _source(client, synthetic),
-            holdout=holdout and _source(client, holdout),
+            reference,
+            synthetic,
+            holdout=holdout,
             project=project,
             run=run,
             model=model,
-            tags=p.parse_pairs(tag, "--tag"),
-            parameters={key: parse_parameter(value) for key, value in p.parse_pairs(parameter, "--parameter").items()},
+            tags=parse_pairs(tag or (), "tag"),
+            parameters=parse_parameters(parameter or ()),
             column=column,
             synthetic_column=synthetic_column,
             label_column=label_column,
@@ -79,11 +81,11 @@ def submit(
         evaluation = wait_for(client, evaluation, json)
         if report:
             save(report, client.report(evaluation, include_text=include_text), "report")
-        if gate:
-            return _apply_gate(client, evaluation, min_score, baseline, summary, json)
         if include_text and evaluation.result:
             with_text = evaluation.result.model_copy(update={"evidence": client.evidence(evaluation)})
             evaluation = evaluation.model_copy(update={"result": with_text})
+        if gate:
+            return _apply_gate(client, evaluation, min_score, baseline, summary, json)
         return (print_json if json else show_evaluation)(evaluation)
 
 
@@ -159,10 +161,6 @@ def wait_for(client: "Client", evaluation: "EvaluationId", json: bool = False) -
         raise
 
 
-def _source(client: "Client", argument: str) -> "DatasetInfo | str":
-    return client.dataset(argument[1:]) if argument.startswith("@") else argument
-
-
 def _apply_gate(
     client: "Client",
     evaluation: "Evaluation",
@@ -174,6 +172,7 @@ def _apply_gate(
     from likewise.cli.views import show_gate
 
     outcome = client.gate(evaluation, min_score=min_score, baseline=baseline)
+    outcome = outcome.model_copy(update={"evaluation": evaluation})
     (print_json if json else show_gate)(outcome)
     if summary:
         save(summary, outcome.markdown, "summary")

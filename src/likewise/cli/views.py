@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.padding import Padding
 from rich.text import Text
 
-from likewise.cli.output import local_time, show, styled, table
+from likewise.cli.output import is_narrow, local_time, show, styled, table
 from likewise.diagnosis import Evidence, Finding, Verdict
 from likewise.gate import describe_gap
 from likewise.resources import Comparison, Evaluation, Gate, Leaderboard
@@ -62,11 +62,16 @@ def show_evaluation(evaluation: Evaluation) -> None:
 
 def show_history(evaluations: Sequence[Evaluation]) -> None:
     several = len({evaluation.project for evaluation in evaluations}) > 1
-    rows = (
-        (e.id, local_time(e.created_at), f"{e.project}: {e.run}" if several else e.run, e.model, *_outcome_cells(e))
+    headings = ["Id", "Submitted", "Run", "Model", ">Text SQS", "95% interval", "Verdict"]
+    rows = [
+        [_id(e), local_time(e.created_at), f"{e.project}: {e.run}" if several else e.run, e.model, *_outcome_cells(e)]
         for e in evaluations
-    )
-    show(table(["Id", "Submitted", "Run", "Model", ">Text SQS", "95% interval", "Verdict"], rows))
+    ]
+    if is_narrow():
+        del headings[-2]
+        for cells in rows:
+            del cells[-2]
+    show(table(headings, rows))
 
 
 def show_leaderboard(board: Leaderboard) -> None:
@@ -76,7 +81,7 @@ def show_leaderboard(board: Leaderboard) -> None:
             s.evaluation.run,
             s.evaluation.model,
             *_outcome_cells(s.evaluation),
-            s.evaluation.id,
+            _id(s.evaluation),
         )
         for s in board.standings
     )
@@ -171,7 +176,8 @@ def _show_inputs(result: Result) -> None:
     for side, statistics in result.statistics:
         source = getattr(result.method, side)
         columns = f", column {' and '.join(source.columns)}" if source.columns else ""
-        counts = f"{statistics.row_count:,} rows, {statistics.missing_values:,} missing, {source.sample_size:,} scored"
+        total = f"{statistics.row_count:,} {'cells' if result.columns else 'rows'}"
+        counts = f"{total}, {statistics.missing_values:,} missing, {source.sample_size:,} scored"
         show(styled(f"{side.capitalize()}: {source.name}{columns}: {counts}", "dim"))
     duplicated, repeats = result.statistics.synthetic.training_lines_duplicated, result.statistics.reference_repeats
     natural = f" (the reference repeats {repeats:,} of its own)" if duplicated and repeats else ""
@@ -179,9 +185,18 @@ def _show_inputs(result: Result) -> None:
     checks = [check for column in result.columns or [result] for check in column.checks]
     for check in checks:
         if check.status == "clear" and check.rows:
-            show(styled(f"No finding, but {check.kind} matched rows {_list_rows(check.rows)}. {check.note or ''}", "yellow"))
+            show(
+                styled(
+                    f"No finding, but {check.kind} matched rows {_list_rows(check.rows)}. {check.note or ''}", "yellow"
+                )
+            )
     if not_run := dict.fromkeys(check.kind for check in checks if check.status == "not_run"):
         show(styled(f"Checks not run: {', '.join(not_run)}", "dim"))
+
+
+def _id(evaluation: Evaluation) -> str:
+    """Commands take the first 8 characters too."""
+    return str(evaluation.id)[: 8 if is_narrow() else None]
 
 
 def _outcome_cells(evaluation: Evaluation) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from likewise.errors import ModelError
 from likewise.settings import Settings
 
 # Raise this whenever the converted files change.
-CONVERSION_VERSION = 1
+CONVERSION_VERSION = 2
 
 
 def load_encoder(settings: Settings) -> Encoder:

@@ -102,7 +102,7 @@ def _utility(reference: Sample, synthetic: Sample, holdout: Sample | None, codes
         # Neither classifier may see the rows that it is tested on, or copying would pass for teaching.
         trainings = [side.pick(~np.isin(side.text_hashes, test.text_hashes)) for side in (ours, real)]
         if all(len(training.codes) for training in trainings):
-            guesses = [*(training.predict(test) for training in trainings), np.bincount(trainings[1].codes).argmax()]
+            guesses = [*(training.predict(test) for training in trainings), np.bincount(real.codes).argmax()]
             right += [(guess == test.codes).sum() for guess in guesses]
             tested += len(test.codes)
     if not tested:

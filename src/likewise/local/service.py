@@ -20,7 +20,8 @@ from likewise.settings import Settings
 from likewise.store.database import Database
 from likewise.store.schema import migrate
 from likewise.store.teams import ensure_team
-from likewise.store.tokens import authenticate, issue_token
+from likewise.store.tokens import authenticate, create_token_as_operator
+from likewise.submission import TokenRequest
 
 
 @dataclass(frozen=True)
@@ -91,12 +92,14 @@ def _sole_use_of_folder(settings: Settings) -> Iterator[None]:
 def _admin_token(folder: Path, database_url: str) -> str:
     """The saved token, or a new one if that is lost, revoked or from another database."""
     path = folder / "token"
-    with closing(Database(database_url)) as database, database.transaction() as session:
-        with suppress(FileNotFoundError, AuthenticationError):
-            saved = path.read_text(encoding="utf-8", errors="replace").strip()
-            authenticate(session, saved)
-            return saved
-        _, secret = issue_token(session, ensure_team(session, "default").id, "local admin", "admin")
+    with closing(Database(database_url)) as database:
+        with database.transaction() as session:
+            with suppress(FileNotFoundError, AuthenticationError):
+                saved = path.read_text(encoding="utf-8", errors="replace").strip()
+                authenticate(session, saved)
+                return saved
+            team = ensure_team(session, "default")
+        secret = create_token_as_operator(database, team.name, TokenRequest(name="local admin", role="admin")).secret
     write_private(path, f"{secret}\n")
     return secret
 

@@ -1,18 +1,20 @@
 """Which columns are read."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from likewise.errors import InputError
 from likewise.readers.cells import is_chat, to_text
 from likewise.readers.names import DETAIL_NAMES, ends_in, fold, is_text_name, listed
-from likewise.readers.table import Table
+from likewise.readers.table import FEWEST_ROWS, Table
 
 # Two characters of Thai, Burmese, Japanese or Chinese, or else a run up to a space that starts with two letters.
 ROUGH_WORD = re.compile(r"[\u0e00-\u109f\u3040-\u9fff]{2}|[^\W\d_]\S[^\s\u0e00-\u109f\u3040-\u9fff]*")
 PROSE_WORDS = 3
 DEEPEST_FIELD = 4
+MIN_KEY_SIGHTINGS = 5
 
 
 class Columns:
@@ -28,24 +30,34 @@ class Columns:
         for name in table.columns:
             if not any(known.startswith(f"{name}.") for known in self.values):
                 self.values.setdefault(name, [])
-        self.names = list(self.values)
+        self.names = self.without_texts({name: len(values) for name, values in self.values.items()})
+
+    def without_texts(self, sightings: Mapping[str, int]) -> list[str]:
+        """JSON rows may have their texts as keys. Those are no columns, and no message may list them."""
+        return [
+            name
+            for name, count in sightings.items()
+            if self.table.columns or count >= MIN_KEY_SIGHTINGS or is_text_name(name)
+        ]
 
     def find(self, asked: str) -> str | None:
         """None if the table names no columns, since the name may be meant for the other side."""
-        if not self.table.has_header or not self.names:
+        if not self.table.has_header or not self.values:
             return next((name for name in self.names if fold(name) in (fold(asked), fold(f"column {asked}"))), None)
         names = self.names
         matches = matching(asked, names)
         if not matches and not self.table.columns:
             # JSON rows may leave a field out, so it can first appear anywhere.
-            names = list({name: None for row in self.table.rows(()) for name, _ in fields(row)})
-            matches = matching(asked, names)
+            sightings = Counter(name for row in self.table.rows(()) for name, _ in fields(row))
+            names, matches = self.without_texts(sightings), matching(asked, list(sightings))
         if not matches:
-            raise InputError(f"{self.table.name} has no column {listed([asked])}; its columns are {listed(names)}.")
+            self.require_columns(names)
+            raise InputError(f"{self.table.name} has no column {asked!r}; its columns are {listed(names)}.")
         return matches[0]
 
     def obvious(self) -> str | None:
         """None if the rows are bare texts."""
+        self.require_columns(self.names)
         plausible = self.plausible()
         if len(plausible) > 1:
             raise InputError(
@@ -57,6 +69,13 @@ class Columns:
                 f"{self.table.name} has no column of text among {listed(self.names)}; choose one with --column."
             )
         return plausible[0] if plausible else None
+
+    def require_columns(self, names: Sequence[str]) -> None:
+        if self.values and not names:
+            raise InputError(
+                f"The rows of {self.table.name} have no field in common; save at least {FEWEST_ROWS} rows, each like "
+                '{"text": "..."}.'
+            )
 
     def plausible(self) -> list[str]:
         if len(self.names) < 2:

@@ -16,6 +16,7 @@ DETAIL_NAMES = re.compile(
 )
 NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W\d_]+")
 NAMES_LISTED = 20
+LIKE_DATA = re.compile(r"\w@\w|(?:\d\W{0,2}){7}|\w \w.*[.!]$|(?s:.){81}")
 
 
 def fold(name: object) -> str:
@@ -33,6 +34,8 @@ def ends_in(words: re.Pattern[str], name: str) -> bool:
 
 
 def listed(names: Iterable[str]) -> str:
-    shown = [repr(normalise(name)[:60]) for name in names]
-    more = len(shown) - NAMES_LISTED
-    return ", ".join(shown[:NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    """A row of data can be mistaken for a header, so what looks more like a row than a name is only counted."""
+    names = list(map(normalise, names))
+    shown = [repr(name) for name in names if not LIKE_DATA.search(name)][:NAMES_LISTED]
+    rest = [f"{len(names) - len(shown):,} not shown"] if len(names) > len(shown) else []
+    return ", ".join(shown + rest)

@@ -8,7 +8,6 @@ from likewise.dataset import Dataset
 from likewise.errors import InputError
 from likewise.readers.cells import normalise, to_label, to_text
 from likewise.readers.columns import Columns, cell
-from likewise.readers.names import listed
 from likewise.readers.sources import Source, open_table
 from likewise.readers.table import FEWEST_ROWS, Table, past_limit
 from likewise.settings import Settings
@@ -45,6 +44,8 @@ def read_datasets(
         table.check_size()
         found = Columns(table)
         chosen = [found.find(column) or found.obvious() for column in columns] or [found.obvious()]
+        if len(set(chosen)) < len(chosen):
+            raise InputError(f"The same column of {table.name} was chosen twice; name each column once.")
         label = None if label_column is None else found.find(label_column)
         datasets = collect(table, chosen, label, role)
     for dataset in datasets:
@@ -94,11 +95,11 @@ def require_enough_rows(dataset: Dataset, role: str | None) -> None:
     usable = len(dataset.texts)
     if usable >= FEWEST_ROWS:
         return
-    where = f" in column {listed([dataset.column])}" if dataset.column else ""
+    where = f" in column {dataset.column!r}" if dataset.column else ""
     if dataset.row_count == 0:
         problem = "is empty: it has no rows"
     elif usable == 0:
-        cause = "null or empty" + (f", or has no turn by the role {listed([role])}" if role else "")
+        cause = "null or empty" + (f", or has no turn by the role {role!r}" if role else "")
         problem = f"has no text{where}: every row is {cause}"
     else:
         problem = f"has only {usable} usable row{'s' * (usable > 1)}{where}"

@@ -1,11 +1,12 @@
 """Connections, and the sessions that keep teams apart."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
+from sqlalchemy import URL, Engine, create_engine, event, exc, func, make_url, select
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.orm import ORMExecuteState, Session, with_loader_criteria
 
 from likewise.errors import InputError
@@ -34,6 +35,10 @@ class TeamSession(Session):
     def __init__(self, engine: Engine, caller: Caller) -> None:
         super().__init__(engine, expire_on_commit=False)
         self.caller = caller
+
+    def take_turn(self) -> None:
+        """Waits for the team's other transactions that called this to end."""
+        self.execute(select(func.pg_advisory_xact_lock(self.caller.team_id.int >> 65)))
 
 
 @event.listens_for(TeamSession, "do_orm_execute")
@@ -70,6 +75,7 @@ class Database:
                 "options": "-c idle_in_transaction_session_timeout=30s -c timezone=UTC -c jit=off",
             },
         )
+        event.listen(self.engine, "handle_error", _raise_as_outage)
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
@@ -86,7 +92,18 @@ class Database:
         self.engine.dispose()
 
 
+def _raise_as_outage(context: ExceptionContext) -> None:
+    """Postgres gives some reasons for hanging up, such as an idle transaction, as errors of other kinds."""
+    if (
+        context.is_disconnect
+        and not context.is_pre_ping
+        and isinstance(context.sqlalchemy_exception, exc.InternalError)
+    ):
+        raise exc.OperationalError(None, None, context.original_exception)
+
+
 def _with_driver(url: str) -> URL:
-    if not url.startswith(("postgres://", "postgresql://", "postgresql+psycopg://")):
-        raise InputError("LIKEWISE_DATABASE_URL must be a Postgres URL, such as postgresql://user:password@host/name.")
-    return make_url(url).set(drivername="postgresql+psycopg")
+    with suppress(ValueError, exc.ArgumentError):
+        if (parsed := make_url(url)).drivername in ("postgres", "postgresql", "postgresql+psycopg"):
+            return parsed.set(drivername="postgresql+psycopg")
+    raise InputError("LIKEWISE_DATABASE_URL must be a Postgres URL, such as postgresql://user:password@host/name.")

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
-from typing import BinaryIO
+from typing import IO, BinaryIO
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, case, delete, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import IntegrityError
 
@@ -20,27 +20,30 @@ from likewise.store.database import TeamSession
 from likewise.store.models import Chunk, Dataset, Evaluation, Outcome
 from likewise.store.paging import fetch_page
 from likewise.store.teams import stored_bytes
-from likewise.submission import UNPRINTABLE, DatasetQuery
+from likewise.submission import DatasetQuery, plain_filename
 
 CHUNK_BYTES = 4 * 1024**2
 UUID_FORM = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
 def save_dataset(session: TeamSession, filename: str, stream: BinaryIO, settings: Settings) -> Dataset:
-    """Stores the same bytes once for a team, under the file name that they last came with."""
-    filename = UNPRINTABLE.sub("\ufffd", re.split(r"[/\\]", filename)[-1][-200:]) or "upload"
-    stream.seek(0)
+    """Stores the same bytes once for a team, under the file name that they last came with.
+
+    A named dataset keeps its file name, since that has a say in how it is read.
+    """
+    filename = plain_filename(filename)
     digest = hashlib.sha256()
-    for block in _blocks(stream):
+    for block in blocks(stream):
         digest.update(block)
     size = stream.tell()
     if size > settings.max_file_bytes:
         raise LimitError(f"{filename} is over the limit of {settings.max_file_bytes:,} bytes; send part of it.")
 
+    seen_again = {"filename": case((Dataset.name.is_(None), filename), else_=Dataset.filename), "used_at": func.now()}
     upsert = (
         insert(Dataset)
         .values(team_id=session.caller.team_id, filename=filename, size=size, digest=digest.hexdigest())
-        .on_conflict_do_update(index_elements=["team_id", "digest"], set_={"filename": filename, "used_at": func.now()})
+        .on_conflict_do_update(index_elements=["team_id", "digest"], set_=seen_again)
     )
     dataset = session.scalars(upsert.returning(Dataset), execution_options={"populate_existing": True}).one()
     if session.scalar(select(Chunk.position).where(Chunk.dataset_id == dataset.id).limit(1)) is None:
@@ -49,19 +52,10 @@ def save_dataset(session: TeamSession, filename: str, stream: BinaryIO, settings
                 f"{filename} would take the team over its {settings.max_team_bytes:,} bytes of storage; delete "
                 "datasets that it no longer needs, which keeps their scores."
             )
-        stream.seek(0)
-        for position, block in enumerate(_blocks(stream)):
+        for position, block in enumerate(blocks(stream)):
             chunk = {"team_id": dataset.team_id, "dataset_id": dataset.id, "position": position, "content": block}
             session.execute(insert(Chunk), chunk)
     return dataset
-
-
-def copy_content(session: TeamSession, dataset_id: UUID, stream: BinaryIO) -> None:
-    size = find_dataset(session, str(dataset_id)).size
-    for position in range(-(-size // CHUNK_BYTES)):
-        chunk = select(Chunk.content).where(Chunk.dataset_id == dataset_id, Chunk.position == position)
-        stream.write(session.scalars(chunk).one())
-    stream.seek(0)
 
 
 def find_dataset(session: TeamSession, id_or_name: str, *, lock: bool = False) -> Dataset:
@@ -77,6 +71,13 @@ def list_datasets(session: TeamSession, query: DatasetQuery) -> Page[DatasetInfo
     matching = select(Dataset).filter_by(**query.model_dump(include={"name", "digest"}, exclude_none=True))
     datasets, cursor = fetch_page(session, matching, (Dataset.created_at, Dataset.id), query)
     return Page(items=list(map(DatasetInfo.model_validate, datasets)), next_cursor=cursor)
+
+
+def name_dataset(session: TeamSession, dataset: Dataset, name: str) -> None:
+    """Never takes away a name that others may be using."""
+    if dataset.name not in (None, name):
+        raise ConflictError(f"The same bytes are already stored as {dataset.name!r}; use that name, or rename it.")
+    rename_dataset(session, dataset, name)
 
 
 def rename_dataset(session: TeamSession, dataset: Dataset, name: str | None) -> None:
@@ -102,10 +103,14 @@ def delete_dataset(session: TeamSession, dataset_id: UUID) -> None:
 
 
 def delete_unused(session: TeamSession, days: int) -> None:
-    needed = select(Evaluation.id).where(_uses(Dataset.id), Evaluation.finished_at.is_(None)).exists()
-    expired = select(Dataset.id).where(Dataset.used_at < func.now() - timedelta(days=days), ~needed)
+    expired = select(Dataset.id).where(Dataset.used_at < func.now() - timedelta(days=days), ~is_needed())
     for dataset_id in session.scalars(expired.with_for_update(skip_locked=True)).all():
         delete_dataset(session, dataset_id)
+
+
+def is_needed() -> ColumnElement[bool]:
+    """Whether a run that has not ended uses the dataset."""
+    return select(Evaluation.id).where(_uses(Dataset.id), Evaluation.finished_at.is_(None)).exists()
 
 
 def _uses(dataset_id: object) -> ColumnElement[bool]:
@@ -113,5 +118,6 @@ def _uses(dataset_id: object) -> ColumnElement[bool]:
     return or_(*(link == dataset_id for link in links))
 
 
-def _blocks(stream: BinaryIO) -> Iterator[bytes]:
+def blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    stream.seek(0)
     return iter(partial(stream.read, CHUNK_BYTES), b"")

@@ -10,7 +10,7 @@ from likewise.errors import ConflictError, NotFoundError
 from likewise.result import Result
 from likewise.store import audit, jobs
 from likewise.store.database import TeamSession
-from likewise.store.models import Evaluation, Outcome
+from likewise.store.models import Evaluation, Outcome, Project
 
 
 def select_evaluations() -> Select[Evaluation]:
@@ -72,8 +72,12 @@ def cancel(session: TeamSession, evaluation_id: UUID) -> None:
 
 
 def delete_evaluation(session: TeamSession, evaluation_id: UUID) -> None:
+    """A project goes with its last run, so no submission may be adding one."""
+    session.take_turn()
     evaluation = find_evaluation(session, evaluation_id, lock=True)
     if evaluation.project.baseline_id == evaluation.id:
         raise ConflictError(f"Evaluation {evaluation_id} is its project's baseline; unpin it first.")
     session.execute(delete(Evaluation).where(Evaluation.id == evaluation.id))
+    others = select(Evaluation.id).where(Evaluation.project_id == Project.id)
+    session.execute(delete(Project).where(Project.id == evaluation.project_id, ~others.exists()))
     audit.record(session, "evaluation.delete", f"{evaluation.run} ({evaluation.id})")

@@ -1,7 +1,10 @@
 """Lists of evaluations."""
 
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+from uuid import UUID
 
 from sqlalchemy import ColumnElement, or_, select
 
@@ -33,6 +36,8 @@ def all_pages(database: Database, caller: Caller, wanted: HistoryFilter) -> Iter
 
 
 def _conditions(session: TeamSession, query: HistoryFilter) -> Iterator[ColumnElement[bool]]:
+    if query.short_id:
+        yield Evaluation.id.between(UUID(query.short_id.ljust(32, "0")), UUID(query.short_id.ljust(32, "f")))
     if query.project:
         # Looked up first: given the id itself, the planner can walk an index in order and stop at the page's end.
         yield Evaluation.project_id == session.scalar(select(Project.id).where(Project.name == query.project))
@@ -46,10 +51,18 @@ def _conditions(session: TeamSession, query: HistoryFilter) -> Iterator[ColumnEl
     for key, _, value in (pair.partition("=") for pair in query.tag):
         yield Evaluation.tags.contains({key: value})
     for key, _, value in (pair.partition("=") for pair in query.parameter):
-        yield or_(*(Evaluation.parameters.contains({key: form}) for form in (value, parse_parameter(value))))
+        yield or_(*(Evaluation.parameters.contains({key: form}) for form in _forms_of(value)))
     if query.min_score is not None or query.max_score is not None:
         yield SORT_KEYS["score"].between(query.min_score or 0, 100 if query.max_score is None else query.max_score)
     if query.since:
         yield Evaluation.created_at >= query.since
     if query.until:
         yield Evaluation.created_at < query.until
+
+
+def _forms_of(typed: str) -> Iterator[object]:
+    """How a parameter may have been stored: `2e-5` is text on a command line, and a number in Python."""
+    yield from (typed, parse_parameter(typed))
+    with suppress(ValueError):
+        if math.isfinite(number := float(typed)):
+            yield number

@@ -138,6 +138,18 @@ class Vector(TeamOwned):
     content: Mapped[bytes]
 
 
+class MemoChunk(TeamOwned):
+    """Part of a reference's word counts or overlap index, kept for its next run."""
+
+    __tablename__ = "memo_chunks"
+
+    dataset_id: Mapped[UUID] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"), primary_key=True)
+    maker: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
 class Project(TeamOwned):
     __tablename__ = "projects"
     __table_args__ = (UniqueConstraint("team_id", "name"),)

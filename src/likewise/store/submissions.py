@@ -14,13 +14,13 @@ from likewise.settings import Settings
 from likewise.store.database import TeamSession
 from likewise.store.datasets import find_dataset, save_dataset
 from likewise.store.models import Dataset, Evaluation, Job, Project
-from likewise.submission import SideRequest, Submission
+from likewise.submission import SideRequest, Submission, plain_filename
 from likewise.webhooks import check_webhook_url
 
 
 def submit(session: TeamSession, submission: Submission, idempotency_key: str | None, settings: Settings) -> UUID:
     # A team's submissions take turns, which makes the key, the quota and the order of dataset locks safe.
-    session.execute(select(func.pg_advisory_xact_lock(session.caller.team_id.int >> 65)))
+    session.take_turn()
     request_digest = None
     if idempotency_key:
         request_digest = hashlib.sha256(json.dumps(submission.model_dump(), sort_keys=True).encode()).digest()
@@ -45,8 +45,9 @@ def submit(session: TeamSession, submission: Submission, idempotency_key: str | 
         if request is not None:
             dataset = _take_dataset(session, part, request, settings)
             setattr(evaluation, f"{part}_id", dataset.id)
+            filename = plain_filename(request.filename or dataset.filename)
             columns = column_list(request.column) if request.dataset else []
-            evaluation.sides[part] = {"filename": dataset.filename, "columns": columns}
+            evaluation.sides[part] = {"filename": filename, "columns": columns}
     session.add(evaluation)
     session.flush()
     session.add(Job(evaluation_id=evaluation.id))

@@ -11,26 +11,27 @@ from sqlalchemy.orm import Session
 from likewise.errors import AuthenticationError, NotFoundError
 from likewise.resources import IssuedToken, Page, TokenInfo
 from likewise.store import audit
-from likewise.store.database import Caller, TeamSession
-from likewise.store.models import AuditEvent, SignIn, Token
+from likewise.store.database import Caller, Database, TeamSession
+from likewise.store.models import SignIn, Token
 from likewise.store.paging import fetch_page
-from likewise.submission import Paging, Role, TokenRequest
+from likewise.store.teams import find_team
+from likewise.submission import Paging, TokenRequest
 
 SIGN_IN_LIFETIME = timedelta(days=7)
 
 
-def issue_token(session: Session, team_id: UUID, name: str, role: Role) -> tuple[Token, str]:
-    secret = f"lw_{secrets.token_urlsafe(32)}"
-    token = Token(team_id=team_id, name=name, role=role, digest=_digest(secret))
-    session.add(token)
-    session.flush()
-    if not isinstance(session, TeamSession):
-        session.add(AuditEvent(team_id=team_id, actor="operator", action="token.create", subject=_subject(token)))
-    return token, secret
+def create_token_as_operator(database: Database, team: str, request: TokenRequest) -> IssuedToken:
+    with database.transaction() as session:
+        operator = Caller(find_team(session, team).id, "operator")
+    with database.transaction_for(operator) as team_session:
+        return create_token(team_session, request)
 
 
 def create_token(session: TeamSession, request: TokenRequest) -> IssuedToken:
-    token, secret = issue_token(session, session.caller.team_id, request.name, request.role)
+    secret = f"lw_{secrets.token_urlsafe(32)}"
+    token = Token(name=request.name, role=request.role, digest=_digest(secret))
+    session.add(token)
+    session.flush()
     if request.expires_in_days:
         token.expires_at = token.created_at + timedelta(days=request.expires_in_days)
     audit.record(session, "token.create", _subject(token))

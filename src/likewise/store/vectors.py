@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import BindParameter, LargeBinary, any_, bindparam, delete, func, literal, select
+from sqlalchemy import BindParameter, LargeBinary, any_, bindparam, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 
 from likewise.store.counters import add_to_counters
-from likewise.store.database import Caller, Database, TeamSession
-from likewise.store.models import Dataset, Vector
+from likewise.store.database import Caller, Database
+from likewise.store.models import Vector
 
 KEYS_PER_QUERY = 20_000
 
@@ -45,22 +45,6 @@ class StoredVectors:
         columns = ["team_id", "engine", "dataset_id", "key", "content"]
         with self.database.transaction_for(self.caller) as session:
             session.execute(insert(Vector).from_select(columns, rows).on_conflict_do_nothing())
-
-
-def evict_vectors(session: TeamSession, limit: int) -> None:
-    """Keeps the vectors of the most recently used datasets that fit in the limit."""
-    counts = (
-        select(Dataset.id, func.count())
-        .join(Vector, Vector.dataset_id == Dataset.id)
-        .group_by(Dataset.id)
-        .order_by(Dataset.used_at.desc())
-    )
-    kept = 0
-    for dataset_id, count in session.execute(counts).all():
-        if kept + count <= limit:
-            kept += count
-        else:
-            session.execute(delete(Vector).where(Vector.dataset_id == dataset_id))
 
 
 def _array(values: Sequence[bytes]) -> BindParameter[Any]:

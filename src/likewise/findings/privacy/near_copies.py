@@ -1,6 +1,7 @@
 """Rows that are a reference row with a few words changed, added or dropped."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -11,6 +12,7 @@ from likewise.findings.privacy.distinct import Distinct
 from likewise.findings.privacy.matches import Matches, joined
 from likewise.findings.privacy.reference import Reference
 from likewise.findings.words import EDGE, Words, words_of
+from likewise.memo import Arrays
 
 # Short shingles survive an edit to a short row; long ones stay rare in a large or templated reference.
 SHINGLE_LENGTHS = (3, 6)
@@ -24,18 +26,28 @@ MAX_GREETING_WORDS = 8
 MAX_WORDS = 20_000
 BITS_PER_LOST_WORD, BITS_PER_ADDED_WORD = 10, 2
 MIN_BITS = 15
+# Room for 16 million texts, so that one index serves sides of any size up to that.
+MIN_TEXT_BITS = 24
 
 
 def find_near_copies(reference: Reference, sides: Sequence[Distinct]) -> list[Matches]:
     found: list[list[Matches]] = [[] for _ in sides]
-    shift = np.uint64(max(len(side.keys) for side in (reference.texts, *sides)).bit_length())
+    most_texts = max(len(side.keys) for side in (reference.texts, *sides))
+    shift = np.uint64(max(MIN_TEXT_BITS, most_texts.bit_length()))
     for length in SHINGLE_LENGTHS:
-        index = np.concatenate(list(_shingles(reference.texts, length, shift)))
-        index.sort()
+        (index,) = reference.texts.corpus.memo(
+            f"shingles {length} {shift}", partial(_index, reference.texts, length, shift)
+        )
         for parts, side in zip(found, sides, strict=True):
             for shingles in _shingles(side, length, shift):
                 parts.append(_confirm(reference, side, *_vote(reference.texts, side, index, shingles, shift)))
     return [joined(parts).strongest_of_each_text() for parts in found]
+
+
+def _index(reference: Distinct, length: int, shift: np.uint64) -> Arrays:
+    index = np.concatenate(list(_shingles(reference, length, shift)))
+    index.sort()
+    return [index]
 
 
 def _shingles(side: Distinct, length: int, shift: np.uint64) -> Iterator[Hashes]:

@@ -1,7 +1,9 @@
 """Everything that a side shares with the reference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import get_args
 
 import numpy as np
 
@@ -12,9 +14,10 @@ from likewise.findings.privacy.copies import find_copies
 from likewise.findings.privacy.distinct import Distinct, find_distinct
 from likewise.findings.privacy.matches import Matches
 from likewise.findings.privacy.near_copies import find_near_copies
-from likewise.findings.privacy.reference import model_reference
+from likewise.findings.privacy.reference import Reference, model_reference
 from likewise.findings.privacy.replays import find_replays
 from likewise.findings.privacy.spans import find_spans
+from likewise.memo import Arrays
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,24 @@ class Overlap:
 
 def find_overlaps(reference: Corpus, others: Sequence[Corpus]) -> list[Overlap]:
     """First that of each reference row with the rest of the reference, then one for each of `others`."""
-    sides = [find_distinct(corpus) for corpus in (reference, *others)]
-    model = model_reference(sides[0])
-    overlaps = []
-    for side, near, spans, replays in zip(
-        sides, find_near_copies(model, sides), find_spans(sides[0], sides), find_replays(sides[0], sides), strict=True
-    ):
+    texts, *sides = (find_distinct(corpus) for corpus in (reference, *others))
+    model = model_reference(texts)
+    overlaps: list[Overlap] = []
+
+    def match_all() -> Arrays:
+        """The sides go together, so that each index is built once and only one is in memory at a time."""
+        own, *rest = _match(model, [texts, *sides])
+        overlaps.extend(rest)
+        return [column for found in own.matches.values() for column in (found.texts, found.sources, found.bits)]
+
+    columns = iter(reference.memo("own overlap", match_all))
+    own = Overlap(texts, {kind: Matches(*islice(columns, 3)) for kind in get_args(PrivacyKind)})
+    return [own, *(overlaps or _match(model, sides))]
+
+
+def _match(model: Reference, sides: Sequence[Distinct]) -> Iterator[Overlap]:
+    finds = find_near_copies(model, sides), find_spans(model.texts, sides), find_replays(model.texts, sides)
+    for side, near, spans, replays in zip(sides, *finds, strict=True):
         copies = find_copies(model, side)
         matches: dict[PrivacyKind, Matches] = {
             "copied_rows": copies,
@@ -53,5 +68,4 @@ def find_overlaps(reference: Corpus, others: Sequence[Corpus]) -> list[Overlap]:
             "copied_spans": spans.without(np.append(copies.texts, near.texts)),
             "replayed_identifiers": replays,
         }
-        overlaps.append(Overlap(side, matches))
-    return overlaps
+        yield Overlap(side, matches)

@@ -7,6 +7,7 @@ import numpy as np
 
 from likewise.arrays import Floats
 from likewise.findings.privacy.distinct import Distinct
+from likewise.memo import Arrays
 
 # A reference of a few rows has seen too few words to know how rare the rare ones are.
 MIN_WORDS_SEEN = 2_000
@@ -29,9 +30,12 @@ class Reference:
 
 
 def model_reference(texts: Distinct) -> Reference:
-    counts = [_count_ngrams(texts, length) for length in (1, 2, 3)]
-    # A match holds a phrase once in its source, and once more when both of its rows are reference rows.
-    return Reference(texts, _text_bits(texts, counts, held=1), _text_bits(texts, counts, held=2))
+    def weigh() -> Arrays:
+        counts = [_count_ngrams(texts, length) for length in (1, 2, 3)]
+        # A match holds a phrase once in its source, and once more when both of its rows are reference rows.
+        return [_text_bits(texts, counts, held) for held in (1, 2)]
+
+    return Reference(texts, *texts.corpus.memo("bits", weigh))
 
 
 def _text_bits(texts: Distinct, counts: list[Floats], held: int) -> Floats:

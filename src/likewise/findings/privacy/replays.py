@@ -1,10 +1,11 @@
 """Rows that hold an identifier from the reference."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
+from likewise.arrays import Hashes, Integers
 from likewise.findings.privacy.distinct import Distinct
 from likewise.findings.privacy.identifiers import find_identifiers
 from likewise.findings.privacy.matches import Matches
@@ -13,45 +14,44 @@ PERSONAL_BITS = 200.0
 # An identifier in more reference texts than this is more likely a help line's than a person's.
 MAX_PERSONAL_HOLDERS = 4
 
-Holders = dict[str, list[int]]
-"""The reference texts that hold each spelling."""
-Replay = tuple[int, int, int]
-"""A text, a reference text with the same identifier, and how many other texts of the reference hold that."""
+Sightings = tuple[Hashes, Integers]
+"""The hash of each spelling of an identifier, ascending, and a text that holds it."""
 
 
 def find_replays(reference: Distinct, sides: Sequence[Distinct]) -> list[Matches]:
-    known = list(_spellings_by_text(reference, strictly=True))
-    holders: Holders = defaultdict(list)
-    for text, spellings in known:
-        for spelling in spellings:
-            holders[spelling].append(text)
-    return [
-        _as_matches(_own_replays(reference, known, holders) if side is reference else _replays(side, holders))
-        for side in sides
-    ]
+    spellings, holders = reference.corpus.memo("identifiers", lambda: _sightings(reference, strictly=True))
+    known = spellings, holders
+    return [_own_replays(reference, known) if side is reference else _replays(side, known) for side in sides]
 
 
-def _replays(side: Distinct, holders: Holders) -> Iterator[Replay]:
-    for text, spellings in _spellings_by_text(side, strictly=False) if holders else ():
-        for spelling in spellings & holders.keys():
-            yield text, holders[spelling][0], len(holders[spelling])
+def _replays(side: Distinct, known: Sightings) -> Matches:
+    spellings, holders = known
+    ours, texts = _sightings(side, strictly=False) if len(spellings) else known
+    starts, ends = np.searchsorted(spellings, ours), np.searchsorted(spellings, ours, "right")
+    found = ends > starts
+    return _as_matches(texts[found], holders[starts[found]], (ends - starts)[found])
 
 
-def _own_replays(reference: Distinct, known: list[tuple[int, set[str]]], holders: Holders) -> Iterator[Replay]:
-    for text, spellings in known:
-        for texts in map(holders.__getitem__, spellings):
-            if len(texts) > 1 or reference.copies[text] > 1:
-                yield text, texts[-1] if texts[0] == text else texts[0], len(texts) - 1
+def _own_replays(reference: Distinct, known: Sightings) -> Matches:
+    spellings, texts = known
+    starts, ends = np.searchsorted(spellings, spellings), np.searchsorted(spellings, spellings, "right")
+    sources = np.where(texts[starts] == texts, texts[ends - 1], texts[starts])
+    found = (ends - starts > 1) | (reference.copies[texts] > 1)
+    return _as_matches(texts[found], sources[found], (ends - starts - 1)[found])
 
 
-def _as_matches(replays: Iterator[Replay]) -> Matches:
-    texts, sources, holders = np.array(list(replays), np.int64).reshape(-1, 3).T
-    bits = PERSONAL_BITS / np.where(holders <= MAX_PERSONAL_HOLDERS, 1, holders)
+def _as_matches(texts: Integers, sources: Integers, other_holders: Integers) -> Matches:
+    bits = PERSONAL_BITS / np.where(other_holders <= MAX_PERSONAL_HOLDERS, 1, other_holders)
     return Matches(texts, sources, bits).strongest_of_each_text()
 
 
-def _spellings_by_text(side: Distinct, *, strictly: bool) -> Iterator[tuple[int, set[str]]]:
-    texts = side.corpus.dataset.texts
-    for number, index in enumerate(side.indices.tolist()):
-        if identifiers := find_identifiers(texts[index], strictly=strictly):
-            yield number, {spelling for identifier in identifiers for spelling in identifier.spellings}
+def _sightings(side: Distinct, *, strictly: bool) -> Sightings:
+    rows = side.corpus.dataset.texts
+    found = {
+        (xxh3_64_intdigest(spelling.encode()), text)
+        for text, index in enumerate(side.indices.tolist())
+        for identifier in find_identifiers(rows[index], strictly=strictly)
+        for spelling in identifier.spellings
+    }
+    spellings, texts = np.array(sorted(found), np.uint64).reshape(-1, 2).T
+    return spellings, texts.astype(np.int64)

@@ -19,7 +19,8 @@ Index = tuple[Hashes, Integers]
 
 
 def find_spans(reference: Distinct, sides: Sequence[Distinct]) -> list[Matches]:
-    index = reference.sorted_ngrams(NGRAM, stable=True)
+    grams, ends = reference.corpus.memo("passages", lambda: reference.sorted_ngrams(NGRAM, stable=True))
+    index = grams, ends
     return [
         joined(_best_runs(reference, index, side, first, words) for first, words in side.batches()) for side in sides
     ]

@@ -1,0 +1,72 @@
+"""A reference's word counts and overlap index, kept between runs."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from sys import version_info
+from uuid import UUID
+
+import numpy as np
+from sqlalchemy import delete, select
+from sqlalchemy.dialects.postgresql import insert
+
+import likewise
+from likewise.memo import Arrays
+from likewise.store.database import Caller, Database
+from likewise.store.datasets import blocks
+from likewise.store.models import MemoChunk
+
+MAX_MEMO_BYTES = 1024**3
+
+
+@dataclass(frozen=True)
+class StoredMemo:
+    """A `memo.Memo`. What it keeps goes with the dataset."""
+
+    database: Database
+    caller: Caller
+    dataset_id: UUID
+
+    def __call__(self, name: str, make: Callable[[], Arrays]) -> Arrays:
+        key = {"dataset_id": self.dataset_id, "maker": _maker(), "name": name}
+        if arrays := self._load(key):
+            return arrays
+        arrays = make()
+        if sum(array.nbytes for array in arrays) <= MAX_MEMO_BYTES:
+            self._save(key, arrays)
+        return arrays
+
+    def _load(self, key: dict[str, object]) -> Arrays:
+        # One statement, so that an eviction cannot take half of the chunks away.
+        chunks = select(MemoChunk.content).filter_by(**key).order_by(MemoChunk.position)
+        with tempfile.TemporaryFile() as file, self.database.transaction_for(self.caller) as session:
+            file.writelines(session.scalars(chunks, execution_options={"yield_per": 4}))
+            size, arrays = file.tell(), []
+            file.seek(0)
+            while file.tell() < size:
+                arrays.append(np.load(file))
+        return arrays
+
+    def _save(self, key: dict[str, object], arrays: Arrays) -> None:
+        with tempfile.TemporaryFile() as file, self.database.transaction_for(self.caller) as session:
+            for array in arrays:
+                np.save(file, array)
+            session.execute(
+                delete(MemoChunk).where(MemoChunk.dataset_id == self.dataset_id, MemoChunk.maker != _maker())
+            )
+            for position, block in enumerate(blocks(file)):
+                chunk = key | {"team_id": self.caller.team_id, "position": position, "content": block}
+                session.execute(insert(MemoChunk).on_conflict_do_nothing(), chunk)
+
+
+@cache
+def _maker() -> str:
+    """Changes with anything that could change the arrays, so that no release reads another's."""
+    digest = hashlib.sha256(f"{version_info[:2]} {version('icu4py')} {np.__version__}".encode())
+    for path in sorted(Path(likewise.__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
