@@ -77,9 +77,9 @@ def build_graph(network: Network) -> onnx.ModelProto:
         )
         state = graph.norm(graph.op("Add", merged, state), layer.attention_norm)
         state = graph.norm(graph.op("Add", _feed_forward(graph, state, layer), state), layer.output_norm)
-    vectors = graph.op("ReduceMean", graph.op("Reshape", state, shape), [1], keepdims=0)
-    # The runtime sums a lone row in another order, so a spare row keeps a vector's last bits the same in any batch.
-    vectors = graph.op("Pad", vectors, [0, 0, 1, 0])
+    # The runtime sums a lone window in another order, so a spare one keeps a vector's last bits the same in any batch.
+    windows = graph.op("Pad", graph.op("Reshape", state, shape), [0, 0, 0, 1, 0, 0])
+    vectors = graph.op("ReduceMean", windows, [1], keepdims=0)
     for linear, activation in network.projections:
         vectors = graph.op(activation, graph.op("Gemm", vectors, linear.weight, linear.bias))
     vectors = graph.op("Slice", vectors, [0], [-1])
