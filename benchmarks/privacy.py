@@ -9,6 +9,7 @@ import time
 import tracemalloc
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from likewise.corpus import Corpus, build_corpus
 from likewise.dataset import Dataset
 from likewise.diagnosis import PRIVACY_KINDS, Finding
 from likewise.findings.privacy import check_privacy
+from likewise.findings.privacy.distinct import find_distinct
 from likewise.findings.words import words_of
 
 CORPORA = (
@@ -81,11 +83,15 @@ def clean(corpora: Sequence[str], seeds: int) -> None:
 def planted(corpora: Sequence[str], seeds: int) -> None:
     print(f"Defects named in {seeds} trials at 1,000 rows a side (and trials that named another privacy kind)")
     for name in corpora:
+        source = load_source(name)
+        firsts = np.sort(find_distinct(corpus_of(source.texts)).indices)
+        cases = [(kind, kind, source) for kind in PRIVACY_KINDS]
+        cases.append(("without repeats", "copied_rows", replace(source, texts=[source.texts[row] for row in firsts])))
         cells = []
-        for kind in PRIVACY_KINDS:
-            pairs = (plant(kind, load_source(name), random.Random(seed)) for seed in range(seeds))
+        for title, kind, rows in cases:
+            pairs = (plant(kind, rows, random.Random(seed)) for seed in range(seeds))
             named = [{finding.kind for finding in findings(*map(corpus_of, pair))} for pair in pairs]
-            cells.append(f"{kind} {sum(kind in kinds for kinds in named)} ({sum(kinds > {kind} for kinds in named)})")
+            cells.append(f"{title} {sum(kind in kinds for kinds in named)} ({sum(kinds > {kind} for kinds in named)})")
         print(f"  {name:20}", *cells, sep="  ")
 
 

@@ -71,13 +71,15 @@ def cancel(session: TeamSession, evaluation_id: UUID) -> None:
         raise ConflictError(f"Evaluation {evaluation_id} has already {evaluation.status}, so it cannot be cancelled.")
 
 
-def delete_evaluation(session: TeamSession, evaluation_id: UUID) -> None:
-    """A project goes with its last run, so no submission may be adding one."""
+def delete_evaluation(session: TeamSession, evaluation_id: UUID) -> bool:
+    """Tells whether the project remains. It goes with its last run, so no submission may be adding one."""
     session.take_turn()
     evaluation = find_evaluation(session, evaluation_id, lock=True)
     if evaluation.project.baseline_id == evaluation.id:
         raise ConflictError(f"Evaluation {evaluation_id} is its project's baseline; unpin it first.")
     session.execute(delete(Evaluation).where(Evaluation.id == evaluation.id))
-    others = select(Evaluation.id).where(Evaluation.project_id == Project.id)
-    session.execute(delete(Project).where(Project.id == evaluation.project_id, ~others.exists()))
     audit.record(session, "evaluation.delete", f"{evaluation.run} ({evaluation.id})")
+    if session.scalar(select(Evaluation.id).where(Evaluation.project_id == evaluation.project_id).limit(1)):
+        return True
+    session.execute(delete(Project).where(Project.id == evaluation.project_id))
+    return False

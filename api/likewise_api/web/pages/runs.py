@@ -70,8 +70,8 @@ def unpin_run(access: Granted, evaluation_id: UUID) -> Response:
 def delete_run(access: Granted, evaluation_id: UUID) -> Response:
     with access.transaction() as session:
         project_id = evaluations.find_evaluation(session, evaluation_id).project_id
-        evaluations.delete_evaluation(session, evaluation_id)
-    return redirect(f"/projects/{project_id}")
+        project_remains = evaluations.delete_evaluation(session, evaluation_id)
+    return redirect(f"/projects/{project_id}" if project_remains else "/")
 
 
 @router.get("/compare")
