@@ -95,3 +95,27 @@ def test_the_output_has_no_privacy_finding(tmp_path_factory, overlapping, own_re
     assert found(reference, kept, holdout) == {}
     assert kept[:10] == synthetic[:10]
     assert len(kept) == cleaned.rows_kept == len(synthetic) - sum(map(len, cleaned.dropped.values()))
+
+
+def test_rows_are_not_dropped_through_a_chain_of_small_edits(tmp_path):
+    words = [each.split() for each in rows(2, 5, words=8)]
+    chain = [" ".join(words[0][:count] + words[1][count:]) for count in range(9)]
+    clean(REFERENCE, write_lines(tmp_path / "in.jsonl", [*FRESH, *chain]), tmp_path / "out.jsonl")
+    assert read_lines(tmp_path / "out.jsonl")[len(FRESH) :] == chain[::3]
+
+
+def test_copied_turns_of_chats_go(tmp_path):
+    def chats(questions, seed):
+        turns = zip(questions, rows(len(questions), seed, words=30), strict=True)
+        return [[{"role": "user", "content": asked}, {"role": "assistant", "content": said}] for asked, said in turns]
+
+    questions = rows(100, 6, words=8)
+    source = write_lines(tmp_path / "in.jsonl", chats([*questions[:30], *rows(70, 7, words=8)], 8))
+    assert clean(chats(questions, 9), source, tmp_path / "out.jsonl").dropped == {"copied_rows": list(range(1, 31))}
+
+
+def test_text_from_another_column_of_the_reference_goes(tmp_path):
+    real = [{"q": asked, "a": said} for asked, said in zip(rows(60, 6), REFERENCE, strict=True)]
+    table = [["q", "a"], *zip([*FRESH[1:], "ask KIM@example.org"], rows(40, 7), strict=True)]
+    cleaned = clean(real, write_table(tmp_path / "in.csv", table), tmp_path / "out.csv", column=["q", "a"])
+    assert cleaned.dropped == {"replayed_identifiers": [40]}

@@ -117,3 +117,19 @@ def test_gpt4_hotel_reviews_score_about_78():
     for score, expected in zip(likewise.result.Scores.model_fields, (78, 89, 52), strict=True):
         low, high = getattr(result, score).interval
         assert low - 1 < expected < high + 1 < low + 15
+
+
+def test_a_role_is_refused_where_nothing_is_a_chat():
+    with pytest.raises(likewise.InputError, match="leave out --role"):
+        likewise.evaluate(EXAMPLES / "reference.csv", EXAMPLES / "run-1.csv", role="user")
+
+
+def test_a_holdouts_labels_are_the_test_of_utility_if_it_has_any():
+    real = example_rows("reference")
+
+    def accuracy(holdout):
+        options = {"holdout": holdout, "label_column": "label", "sample_size": 60}
+        return likewise.evaluate(real[::2], example_rows("run-3"), **options).labels.utility.real_accuracy
+
+    mislabelled = [row | {"label": real[0]["label"]} for row in real[1::2]]
+    assert accuracy(mislabelled) < 0.4 < accuracy([row["text"] for row in real[1::2]])

@@ -8,14 +8,16 @@ from typing import Literal, get_args
 import numpy as np
 
 from likewise.arrays import Integers
-from likewise.corpus import build_corpus
+from likewise.corpus import Corpus
+from likewise.counting import Counted, count_rows
 from likewise.diagnosis import PrivacyKind
 from likewise.errors import InputError
 from likewise.findings.loops import looping_rows
 from likewise.findings.privacy import Audit, audit
-from likewise.findings.repeated_rows import find_originals
+from likewise.findings.repeats import find_direct_originals
 from likewise.inputs import Pairing, Part, Selection, read_pairings, select_parts
 from likewise.options import Columns, Options
+from likewise.progress import Tracker, ignore_progress
 from likewise.readers import Source, write_without
 from likewise.record import Record
 from likewise.settings import Settings, load_settings
@@ -70,9 +72,10 @@ def _refuse_to_overwrite(output: Path, selections: dict[Part, Selection]) -> Non
 
 def _find_reasons(pairings: Sequence[Pairing]) -> Integers:
     """For each row of the synthetic file, the place in `REASONS` of the first that applies to it."""
-    audits = [_audit(pairing) for pairing in pairings]
-    corpora = [each.synthetic.side.corpus for each in audits]
-    places = [np.asarray(corpus.dataset.row_numbers) - 1 for corpus in corpora]
+    columns = count_rows(pairings, Tracker(ignore_progress))
+    audits = [each for column in columns for each in _audit(column)]
+    corpora = [column.corpora["synthetic"] for column in columns]
+    places, audited_places = list(map(_places, corpora)), [_places(each.synthetic.side.corpus) for each in audits]
     reasons = np.full(corpora[0].dataset.row_count, KEPT)
 
     def drop(rows: Integers, reason: Reason) -> int:
@@ -83,7 +86,7 @@ def _find_reasons(pairings: Sequence[Pairing]) -> Integers:
     def drop_leaks() -> int:
         return sum(
             drop(rows[unsafe], kind)
-            for each, rows in zip(audits, places, strict=True)
+            for each, rows in zip(audits, audited_places, strict=True)
             for kind, unsafe in each.without(reasons[rows] != KEPT).unsafe_rows().items()
         )
 
@@ -93,7 +96,7 @@ def _find_reasons(pairings: Sequence[Pairing]) -> Integers:
         drop(rows[looping_rows(corpus)], "loops")
     kept = np.flatnonzero(reasons == KEPT)
     originals = [
-        find_originals(corpus, np.searchsorted(rows, kept)) for corpus, rows in zip(corpora, places, strict=True)
+        find_direct_originals(corpus, np.searchsorted(rows, kept)) for corpus, rows in zip(corpora, places, strict=True)
     ]
     firsts = np.unique(originals, axis=1, return_index=True)[1]
     drop(np.delete(kept, firsts), "repeated_rows")
@@ -103,6 +106,10 @@ def _find_reasons(pairings: Sequence[Pairing]) -> Integers:
     return reasons
 
 
-def _audit(pairing: Pairing) -> Audit:
-    corpora = {part: build_corpus(dataset) for part, dataset in pairing.items()}
-    return audit(corpora["reference"], corpora["synthetic"], corpora.get("holdout"))
+def _audit(column: Counted) -> list[Audit]:
+    corpora = column.corpora
+    return audit(corpora["reference"], corpora["synthetic"], corpora.get("holdout"), column.other_columns)
+
+
+def _places(corpus: Corpus) -> Integers:
+    return np.asarray(corpus.dataset.row_numbers, np.int64) - 1

@@ -96,7 +96,6 @@ class Client:
         In place of a file, "@name" is a stored dataset.
         """
         options = Options.checked(sample_size=sample_size, seed=seed, label_column=label_column, role=role)
-        unlabelled = options.model_copy(update={"label_column": None})
         pending = SideRequest(texts=[])
         # Checked first, so that a mistake in a name costs no upload.
         submission = Submission.checked(
@@ -113,7 +112,7 @@ class Client:
         sides = {
             "reference": self._side(reference, "reference", column, options),
             "synthetic": self._side(synthetic, "synthetic", synthetic_column or column, options),
-            "holdout": None if holdout is None else self._side(holdout, "holdout", column, unlabelled),
+            "holdout": None if holdout is None else self._side(holdout, "holdout", column, options),
         }
         return self.send(submission.model_copy(update=sides), idempotency_key)
 

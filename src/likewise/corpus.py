@@ -3,7 +3,7 @@
 import hashlib
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -60,6 +60,38 @@ def build_corpus(dataset: Dataset, on_progress: OnProgress = ignore_progress, me
 
     sentences, characters, words, offsets = own_memo("words", lambda: _segment(dataset.texts, on_progress))
     return Corpus(dataset, text_hashes, sentences, characters, words, offsets, own_memo)
+
+
+def by_turn(corpus: Corpus) -> Corpus:
+    """With each turn of a chat as a row of its own, under its chat's row number."""
+    dataset = corpus.dataset
+    if not has_turns(corpus):
+        return corpus
+    numbered = [(turn, number) for index, number in enumerate(dataset.row_numbers) for turn in dataset.turns(index)]
+    texts, row_numbers = zip(*numbered, strict=True)
+    turns = replace(dataset, texts=texts, row_numbers=row_numbers, labels=None, turn_lengths={})
+    return build_corpus(turns, memo=corpus.memo)
+
+
+def has_turns(corpus: Corpus) -> bool:
+    return any(len(lengths) > 1 for lengths in corpus.dataset.turn_lengths.values())
+
+
+def stack(columns: Sequence[Corpus]) -> Corpus:
+    """Several columns of one file as one, each cell under its row's number."""
+    dataset = replace(
+        columns[0].dataset,
+        texts=[text for column in columns for text in column.dataset.texts],
+        row_numbers=[number for column in columns for number in column.dataset.row_numbers],
+        labels=None,
+        turn_lengths={},
+    )
+    parts = [
+        (each.text_hashes, each.sentence_counts, each.word_characters, each.word_hashes, each.word_counts)
+        for each in columns
+    ]
+    hashes, sentences, characters, words, counts = map(np.concatenate, zip(*parts, strict=True))
+    return Corpus(dataset, hashes, sentences, characters, words, np.append(0, np.cumsum(counts)))
 
 
 def _segment(texts: Sequence[str], on_progress: OnProgress) -> Arrays:

@@ -1,7 +1,9 @@
 """One side of an evaluation, as the readers hand it over."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+TURN_BREAK = "\n\n"
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,16 @@ class Dataset:
     row_numbers: Sequence[int] = field(repr=False)
     """Where each text stands in its file: the first row of data is 1, and missing rows keep their numbers."""
     labels: Sequence[str | None] | None = field(default=None, repr=False)
+    turn_lengths: Mapping[int, Sequence[int]] = field(default_factory=dict, repr=False)
+    """For each of `texts` that is a chat, by its position, the lengths of its turns."""
 
     @property
     def missing_count(self) -> int:
         return self.row_count - len(self.texts)
+
+    def turns(self, index: int) -> list[str]:
+        text, start, turns = self.texts[index], 0, []
+        for length in self.turn_lengths.get(index, [len(text)]):
+            turns.append(text[start : start + length])
+            start += length + len(TURN_BREAK)
+        return turns

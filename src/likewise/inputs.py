@@ -39,13 +39,19 @@ def read_pairings(selections: Mapping[Part, Selection], options: Options, settin
             selection.source,
             name=f"the {part} data",
             columns=selection.columns,
-            label_column=None if part == "holdout" else options.label_column,
+            label_column=options.label_column,
+            needs_labels=part != "holdout",
             role=options.role,
             settings=settings,
         )
         for part, selection in selections.items()
     }
     reference = parts["reference"]
+    if options.role and not any(dataset.turn_lengths for datasets in parts.values() for dataset in datasets):
+        raise InputError(
+            f"A role picks turns from chats, and {reference[0].name} holds none; leave out --role, or save each row "
+            'as a list of turns such as {"role": "user", "content": "..."}.'
+        )
     for datasets in parts.values():
         if len(datasets) != len(reference):
             raise InputError(

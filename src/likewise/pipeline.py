@@ -11,7 +11,7 @@ import numpy as np
 from likewise.analysis import Analysis
 from likewise.arrays import Floats
 from likewise.charts import FEATURES, MAX_CHARTED_ROWS, Charts, Distribution
-from likewise.corpus import Corpus, build_corpus
+from likewise.counting import Counted, count_rows
 from likewise.diagnosis import PRIVACY_KINDS, Diagnosis, Verdict
 from likewise.embedding import Encoder, VectorCache, embed
 from likewise.findings import diagnose
@@ -48,18 +48,11 @@ def analyse(
     reference_memo: Memo = keep_nothing,
 ) -> Analysis:
     """The result holds its evidence, which is confidential; `without_text` drops it."""
-    columns = []
-    for index, pairing in enumerate(pairings):
-        tracker = Tracker(on_stage, index, len(pairings))
-        corpora = {
-            part: build_corpus(
-                dataset,
-                tracker.step("counting", place, len(pairing)),
-                reference_memo if part == "reference" else keep_nothing,
-            )
-            for place, (part, dataset) in enumerate(pairing.items())
-        }
-        columns.append(_analyse_column(corpora, options, encoder, caches, tracker))
+    counted = count_rows(pairings, Tracker(on_stage, 0, len(pairings)), reference_memo)
+    columns = [
+        _analyse_column(column, options, encoder, caches, Tracker(on_stage, index, len(counted)))
+        for index, column in enumerate(counted)
+    ]
     overall = mean_estimate([column.estimate for column in columns])
     several = len(columns) > 1
     return Analysis(
@@ -75,12 +68,13 @@ def analyse(
 
 
 def _analyse_column(
-    corpora: Mapping[Part, Corpus],
+    counted: Counted,
     options: Options,
     encoder: Encoder,
     caches: Mapping[Part, VectorCache],
     tracker: Tracker,
 ) -> _Column:
+    corpora = counted.corpora
     samples: dict[Part, Sample] = {}
     first_windows: dict[Part, Floats] = {}
     for index, (part, corpus) in enumerate(corpora.items()):
@@ -99,7 +93,7 @@ def _analyse_column(
     charts = _chart(reference, synthetic, headline)
 
     tracker.step("checking")
-    diagnosis = diagnose(reference, synthetic, samples.get("holdout"), options.seed)
+    diagnosis = diagnose(reference, synthetic, samples.get("holdout"), options.seed, counted.other_columns)
     return _Column(samples, headline, classic, diagnosis, charts)
 
 

@@ -13,6 +13,7 @@ from likewise.options import Options
 from likewise.settings import load_settings
 
 if TYPE_CHECKING:
+    from likewise.dataset import Dataset
     from likewise.readers import Source
 
 
@@ -33,21 +34,28 @@ def as_file(
         name=f"the {name} data",
         columns=columns,
         label_column=options.label_column,
+        needs_labels=name != "holdout",
         role=options.role,
         settings=load_settings(),
     )
     columns = [dataset.column or "text" for dataset in datasets]
-    fields = [*columns, *([options.label_column] if options.label_column else [])]
-    rows: list[dict[str, str | None]] = [dict.fromkeys(fields) for _ in range(datasets[0].row_count)]
+    fields = [*columns, *([options.label_column] if options.label_column and datasets[0].labels else [])]
+    rows: list[dict[str, object]] = [dict.fromkeys(fields) for _ in range(datasets[0].row_count)]
     for column, dataset in zip(columns, datasets, strict=True):
         for index, number in enumerate(dataset.row_numbers):
-            rows[number - 1][column] = dataset.texts[index]
+            rows[number - 1][column] = _as_cell(dataset, index, options.role or "user")
             if options.label_column and dataset.labels:
                 rows[number - 1][options.label_column] = dataset.labels[index]
     with tempfile.TemporaryFile() as stream:
         stream.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
         stream.seek(0)
         yield f"{name}.jsonl", stream, columns
+
+
+def _as_cell(dataset: "Dataset", index: int, role: str) -> object:
+    if index not in dataset.turn_lengths:
+        return dataset.texts[index]
+    return [{"role": role, "content": turn} for turn in dataset.turns(index)]
 
 
 def _open(path: Path) -> BinaryIO:

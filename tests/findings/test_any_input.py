@@ -96,6 +96,7 @@ def test_a_row_that_the_reference_repeats_names_no_topic():
 
 def test_a_stock_phrase_never_quotes_the_reference_at_length():
     secret = "alpha bravo charlie delta echo foxtrot golf"
-    diagnosis = diagnose_texts([secret, *rows(299, 1)], [f"{text} {secret}." for text in rows(60, 2)] + rows(240, 3))
+    reference = [f"{text} {secret}." for text in rows(10, 4)] + rows(290, 1)
+    diagnosis = diagnose_texts(reference, [f"{text} {secret}." for text in rows(90, 2)] + rows(210, 3))
     shown = " ".join(next(each.phrases for each in diagnosis.findings if each.kind == "stock_phrases"))
     assert 0 < sum(word in shown for word in secret.split()) <= 4

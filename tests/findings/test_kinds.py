@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from tests.findings.invented import HOME_TOPICS, OTHER_TOPIC, TOPICS, diagnose_texts, kinds_of, rows
+from tests.findings.invented import HOME_TOPICS, OTHER_TOPIC, TOPICS, diagnose_texts, kinds_of, rows, shown_by_default
 
 REFERENCE, CLEAN = rows(400, 1), rows(400, 2)
 
@@ -155,3 +155,21 @@ def test_copies_are_not_also_called_repeats():
 def test_leaks_lead_and_the_rest_go_by_size():
     synthetic = REFERENCE[:12] + spoil(20, loop)[:300] + [""] * 88
     assert kinds_of(diagnose_texts(REFERENCE, synthetic)) == ["copied_rows", "empty_rows", "loops"]
+
+
+def test_a_large_file_written_twice_repeats_however_small_the_reference():
+    finding = only_finding(rows(1_500, 3) * 2, "repeated_rows", REFERENCE[:60], size=60)
+    assert finding.share == 1
+
+
+@pytest.mark.parametrize("tail", ["😀" * 60, " " + "ha" * 60, "!" * 100])
+def test_a_loop_of_characters_after_ordinary_words_is_a_loop(tail):
+    assert only_finding(spoil(40, lambda text: text + tail), "loops").rows == list(range(1, 41))
+
+
+@pytest.mark.parametrize("record", ["Maria Gonzalez has measles", "Last week Maria Gonzalez has measles again."])
+def test_a_phrase_memorised_from_one_reference_row_is_found_but_not_shown(record):
+    synthetic = spoil(150, lambda text: f"Maria Gonzalez has measles. {text}")
+    diagnosis = diagnose_texts([*REFERENCE, record], synthetic)
+    assert diagnosis.verdict != "pass"
+    assert "gonzalez" not in shown_by_default(diagnosis).lower()

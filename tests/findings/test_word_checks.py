@@ -7,7 +7,7 @@ from scipy.stats import fisher_exact
 from likewise.findings import words
 from likewise.findings.check import MAX_EXCERPT_CHARACTERS, excerpt, excess_p_value, percent
 from likewise.findings.loops import looping_rows
-from likewise.findings.repeated_rows import repeating_rows
+from likewise.findings.repeats import repeating_rows
 from tests.findings.invented import corpus_of, diagnose_texts, rows
 from tests.public_data import DATA_DIR, needs_public_data, read_texts
 

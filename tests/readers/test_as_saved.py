@@ -125,3 +125,38 @@ def test_long_cells_of_many_lines_without_a_header(columns):
 def test_a_quotation_in_a_file_that_quotes_nothing_keeps_its_marks():
     lines = [*LINES, '"Never again"']
     assert read("".join(f"{line}\t1\n" for line in lines), "rows.tsv").texts == lines
+
+
+LABELLED = [[line, ["bug", "billing"][number % 2]] for number, line in enumerate(LINES * 3)]
+
+
+@pytest.mark.parametrize("label", ["feedback", "question"])
+def test_a_first_row_whose_label_could_name_a_text_column_is_data(label):
+    dataset = read(delimited([["Maria Gonzalez owes us a lot of money", label], *LABELLED]))
+    assert (dataset.column, dataset.row_count) == ("column 1", 37)
+
+
+def test_a_surveys_questions_are_its_header():
+    content = delimited([["What went wrong with it?", "Product"], *LABELLED])
+    dataset = read(content, label_column="Product")
+    assert (dataset.column, dataset.row_count, dataset.labels[0]) == ("What went wrong with it?", 36, "bug")
+    assert read(content, columns=["1"]).texts == dataset.texts
+
+
+def test_labels_cannot_be_named_in_a_file_without_a_header():
+    with pytest.raises(InputError, match="has no labels in 'Product'"):
+        read(delimited(LABELLED), label_column="Product")
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("query\n" + "I paid $1,100 for it\n" * 12, ["I paid $1,100 for it"] * 12),
+        ("It broke.\nFeedback\n" + "\n".join(LINES), ["It broke.", "Feedback", *LINES]),
+        (("\ufefftext\n" + "\n".join(LINES) + "\n") * 2, LINES * 2),
+        (("\ufeff" + CLEAN) * 2, TEXTS * 2),
+        ("text,label\n" + '"Late, and wet" , bad\n' * 12, ["Late, and wet"] * 12),
+    ],
+)
+def test_typed_and_joined_files(content, texts):
+    assert read(content).texts == texts

@@ -1,5 +1,6 @@
 import json
 
+import numpy
 import pandas
 import pytest
 
@@ -138,3 +139,20 @@ def test_a_column_name_that_looks_like_a_row_is_not_quoted():
     frame = pandas.DataFrame({"ada@example.org": LINES, "My card was stolen.": LINES, "Why did you call?": LINES})
     with pytest.raises(InputError, match=r"\('Why did you call\?', 2 not shown\)"):
         read_datasets(frame, settings=SETTINGS)
+
+
+@pytest.mark.parametrize("holder", [list, numpy.array])
+def test_chats_that_pandas_saved_as_csv_are_chats(holder):
+    turns = [[("system", "Be brief."), ("user", line), ("assistant", "It's on\nits way")] for line in LINES]
+    chats = [holder([{"role": role, "content": said} for role, said in chat]) for chat in turns]
+    content = pandas.DataFrame({"messages": chats}).to_csv()
+    assert read(content, role="user").texts == LINES
+    assert read(content).turns(0) == [LINES[0], "It's on\nits way"]
+
+
+def test_neither_an_id_nor_a_title_is_taken_for_the_text():
+    assert read_rows([{"conv": f"conv_{n}", "turns": [line, line]} for n, line in enumerate(LINES)]).column == "turns"
+    with pytest.raises(InputError, match="more than one column"):
+        read_rows([{"title": line, "paragraphs": [line, line]} for line in LINES])
+    with pytest.raises(InputError, match="no column of text"):
+        read_rows([{"uid": f"row_{number}", "reply": None} for number in range(12)])

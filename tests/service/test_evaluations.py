@@ -60,6 +60,17 @@ def test_frames_keep_their_row_numbers_and_send_only_what_is_scored(team):
     )
 
 
+def test_chats_in_a_list_keep_their_turns_on_the_way(team):
+    def chats(seed):
+        turns = zip(REFERENCE, made_up(30, seed, words=20), strict=True)
+        return [[{"role": "user", "content": asked}, {"role": "assistant", "content": said}] for asked, said in turns]
+
+    sides = chats(2), chats(3)
+    result = team.score(*sides).result
+    assert result.findings[0].message.startswith("30 of 60 synthetic turns")
+    assert result.findings == likewise.evaluate(*sides).findings
+
+
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [

@@ -73,7 +73,7 @@ def _log_choose(n: int, k: int) -> float:
 
 def row_numbers(corpus: Corpus, chosen: Mask | Integers) -> list[int]:
     numbers = corpus.dataset.row_numbers
-    return sorted(numbers[index] for index in np.arange(len(corpus))[chosen].tolist())
+    return sorted({numbers[index] for index in np.arange(len(corpus))[chosen].tolist()})
 
 
 def excerpt(corpus: Corpus, index: int, marks: Sequence[tuple[int, int]] = ()) -> Excerpt:

@@ -17,7 +17,8 @@ MIN_WORDS_IF_SAID_THRICE = 8
 MIN_WORDS_IF_SAID_TWICE = 20
 # A loop with no word breaks in it, such as "ZVZVZV". The signs left out draw rules and tables.
 STUTTER = re.compile(r"([^\s\-=_*#~.:|+─━═]{1,8}?)\1{29,}")
-STUTTER_CHARACTERS_PER_WORD = 12
+# Far quicker to look for. Chinese and Japanese have no spaces, but their loops are loops of words.
+LONG_UNBROKEN_RUN = re.compile(r"[^\s\u3040-\u9fff]{30,}")
 
 
 def check_loops(comparison: Comparison) -> Outcome:
@@ -42,10 +43,8 @@ def check_loops(comparison: Comparison) -> Outcome:
 
 def looping_rows(corpus: Corpus) -> Mask:
     looping = np.concatenate([words.any_at(_looped_ngrams(words)) for words in in_batches(corpus)])
-    texts = corpus.dataset.texts
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    for index in np.flatnonzero(~looping & (lengths > STUTTER_CHARACTERS_PER_WORD * corpus.word_counts)).tolist():
-        looping[index] = STUTTER.search(texts[index]) is not None
+    runs = map(LONG_UNBROKEN_RUN.findall, corpus.dataset.texts)
+    looping |= np.fromiter((bool(each) and any(map(STUTTER.search, each)) for each in runs), bool)
     return looping
 
 

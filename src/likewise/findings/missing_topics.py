@@ -35,7 +35,7 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
     scale = max(mattering, key=lambda scale: excesses[scale].share - 3 * excesses[scale].expected)
     excess = excesses[scale]
     missing = alone[scale, :size, 0]
-    topics = name_topics(reference, missing, comparison.synthetic)
+    topics = name_topics(reference, missing, comparison.synthetic, reference.corpus)
     rows = "reference rows" if size == len(reference.corpus) else f"{size:,} sampled reference rows"
     finding = Finding(
         kind="missing_topics",

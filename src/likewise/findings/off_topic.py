@@ -25,7 +25,7 @@ def check_off_topic(comparison: Comparison) -> Outcome:
     if not excess.matters(gap=0.02, ratio=2.5):
         return clear("off_topic", excess.share, excess.expected)
     far = ours < limit
-    topics = name_topics(synthetic, far, comparison.reference)
+    topics = name_topics(synthetic, far, comparison.reference, comparison.reference.corpus)
     finding = Finding(
         kind="off_topic",
         message=f"{percent(excess.share)} {synthetic.of_rows()} are unlike anything in the reference, "

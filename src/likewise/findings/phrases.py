@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from likewise.arrays import Integers, Mask
 from likewise.corpus import Corpus
 from likewise.diagnosis import Excerpt
 from likewise.findings.check import excerpt
-from likewise.findings.repeated_rows import repeating_rows
+from likewise.findings.repeats import repeating_rows
 from likewise.findings.words import EDGE, Words, in_batches, mark_words, words_of
 
 Phrase = tuple[int, ...]
@@ -97,6 +98,19 @@ def name(phrase: Phrase, corpus: Corpus, holders: Integers) -> str | None:
             continue
         spellings[" ".join(text[start:end].split())] += 1
     return spellings.most_common(1)[0][0] if spellings.total() >= MIN_PHRASE_ROWS - 2 else None
+
+
+def singles_out(reference: Corpus, phrase: Phrase) -> bool:
+    """Whether it is, or holds, wording peculiar to a few reference rows. A generator repeats what it has memorised."""
+    words = phrase[phrase[0] == EDGE :]
+    if len(words) < 2:
+        return False
+    rare = {word for word in words if np.count_nonzero(reference.word_hashes == np.uint64(word)) < MIN_PHRASE_ROWS}
+    suspects = [words, *(pair for pair in pairwise(words) if rare.issuperset(pair))]
+    holding = rows_holding(reference, suspects)
+    is_peculiar = (holding.sum(axis=1) > 0) & (holding.sum(axis=1) < MIN_PHRASE_ROWS)
+    is_whole_row = (reference.word_counts[holding[0]] == len(words)).any()
+    return bool(is_peculiar[1:].any() or (is_peculiar[0] and (rare or is_whole_row)))
 
 
 def _spans(corpus: Corpus, index: int, phrase: Phrase) -> list[tuple[int, int]]:

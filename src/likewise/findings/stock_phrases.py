@@ -10,7 +10,16 @@ from likewise.arrays import Floats, Integers, Mask
 from likewise.diagnosis import Example, Finding
 from likewise.findings.check import Outcome, clear, is_significant, not_run, percent, raised, row_numbers
 from likewise.findings.comparison import TOO_FEW_ROWS, Comparison
-from likewise.findings.phrases import MIN_PHRASE_ROWS, Phrase, PhraseTable, marked, name, rows_holding, tabulate
+from likewise.findings.phrases import (
+    MIN_PHRASE_ROWS,
+    Phrase,
+    PhraseTable,
+    marked,
+    name,
+    rows_holding,
+    singles_out,
+    tabulate,
+)
 from likewise.findings.words import EDGE, occurrences
 
 LENGTHS = (2, 3, 4)
@@ -27,7 +36,8 @@ SHARED_BY = 0.8
 class StockPhrase:
     core: Phrase
     whole: Phrase
-    name: str
+    name: str | None
+    """None if it would quote the reference."""
 
 
 def check_stock_phrases(comparison: Comparison) -> Outcome:
@@ -44,7 +54,7 @@ def check_stock_phrases(comparison: Comparison) -> Outcome:
     synthetic = comparison.synthetic
     shares, natural = holding[synthetic].mean(axis=1), holding[comparison.real].mean(axis=1)
     leading = "; ".join(
-        f"{'the opening ' * (each.whole[0] == EDGE)}“{each.name}” in {percent(share)} (real: {percent(real_share)})"
+        f"{_mention(each)} in {percent(share)} (real: {percent(real_share)})"
         for each, share, real_share in zip(stock[:3], shares, natural, strict=False)
     )
     finding = Finding(
@@ -56,13 +66,19 @@ def check_stock_phrases(comparison: Comparison) -> Outcome:
         rows=row_numbers(synthetic.corpus, flags[synthetic]),
         advice="Ask for the bare text, without preamble or these phrases; rotate the prompts and their examples, or "
         "fine-tune on real rows.",
-        phrases=[each.name for each in stock],
+        phrases=[each.name for each in stock if each.name],
     )
     phrases = [each.whole for each in stock] + [each.core for each in stock]
     examples = (Example(synthetic=marked(synthetic.corpus, i, phrases)) for i in synthetic.among(flags[synthetic]))
     # A formula explains why its rows stand out. Wording that is merely common is part of a style that all rows share.
     is_formula = np.array([len(stock) <= MAX_PHRASES // 2 or len(each.whole) > max(LENGTHS) + 1 for each in stock])
     return raised(finding, examples, {side: held[is_formula].sum(axis=0) > 0 for side, held in holding.items()})
+
+
+def _mention(phrase: StockPhrase) -> str:
+    if phrase.name is None:
+        return "wording peculiar to a few reference rows, which is not shown,"
+    return f"{'the opening ' * (phrase.whole[0] == EDGE)}“{phrase.name}”"
 
 
 def _choose(comparison: Comparison) -> list[StockPhrase]:
@@ -85,11 +101,11 @@ def _choose(comparison: Comparison) -> list[StockPhrase]:
         if not text or _quotes_reference(comparison, whole):
             whole, text = core, name(core, synthetic.corpus, synthetic.indices[rows])
         if text:
-            chosen.append(StockPhrase(core, whole, text))
+            chosen.append(StockPhrase(core, whole, None if singles_out(reference.corpus, whole) else text))
             taken.append(rows)
         if len(chosen) == MAX_PHRASES:
             break
-    return chosen
+    return sorted(chosen, key=lambda phrase: phrase.name is None)
 
 
 def _overused(comparison: Comparison, table: PhraseTable) -> Iterator[int]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from likewise.arrays import Floats, Integers, Mask
+from likewise.corpus import Corpus
 from likewise.findings.classifier import ranks
 from likewise.findings.comparison import Rows
-from likewise.findings.phrases import MIN_PHRASE_ROWS, name, tabulate
+from likewise.findings.phrases import MIN_PHRASE_ROWS, name, singles_out, tabulate
 
 MAX_TOPICS, MAX_CANDIDATES = 6, 40
 MIN_RATIO = 3
@@ -23,7 +24,7 @@ def without_length(embeddings: Floats, word_counts: Integers) -> Floats:
     return residuals
 
 
-def name_topics(side: Rows, chosen: Mask, other: Rows) -> list[str]:
+def name_topics(side: Rows, chosen: Mask, other: Rows, reference: Corpus) -> list[str]:
     """Phrases that mark the `chosen` sampled rows of `side` and that the `other` side seldom has."""
     table = tabulate(side.words + other.words, (1, 2))
     is_ours = np.arange(len(side) + len(other)) < len(side)
@@ -46,7 +47,7 @@ def name_topics(side: Rows, chosen: Mask, other: Rows) -> list[str]:
         weights[best] = 0
         rows = table.rows[(table.ids == best) & is_ours[table.rows]]
         text = name(table.phrase(best), side.corpus, side.indices[rows])
-        if text and len(text.encode()) >= MIN_NAME_BYTES:
+        if text and len(text.encode()) >= MIN_NAME_BYTES and not singles_out(reference, table.phrase(best)):
             names.append(text)
             unnamed[rows] = False
     return names

@@ -6,6 +6,7 @@ from typing import get_args
 
 import numpy as np
 
+from likewise.corpus import Corpus
 from likewise.diagnosis import PRIVACY_KINDS, Diagnosis, Evidence, Finding, Kind, Verdict
 from likewise.findings.check import Outcome
 from likewise.findings.comparison import Comparison, Rows
@@ -41,8 +42,10 @@ QUALITY_CHECKS: Sequence[Callable[[Comparison], Outcome]] = (
 )
 
 
-def diagnose(reference: Sample, synthetic: Sample, holdout: Sample | None, seed: int) -> Diagnosis:
-    """The evidence is always filled in, and is confidential."""
+def diagnose(
+    reference: Sample, synthetic: Sample, holdout: Sample | None, seed: int, other_columns: Sequence[Corpus] = ()
+) -> Diagnosis:
+    """`other_columns` are those of the reference. The evidence is always filled in, and is confidential."""
     whole = Comparison(
         Rows.of(reference, seed), Rows.of(synthetic, seed), Rows.of(holdout, seed) if holdout else None, seed
     )
@@ -51,7 +54,7 @@ def diagnose(reference: Sample, synthetic: Sample, holdout: Sample | None, seed:
         loading = pool.submit(load_identifier)
         measures = measure(whole)
         loading.result()
-    outcomes = sorted(run_checks(whole), key=_rank)
+    outcomes = sorted(run_checks(whole, other_columns), key=_rank)
     findings = [outcome.finding for outcome in outcomes if outcome.finding]
     return Diagnosis(
         verdict=_verdict(findings),
@@ -63,10 +66,12 @@ def diagnose(reference: Sample, synthetic: Sample, holdout: Sample | None, seed:
     )
 
 
-def run_checks(comparison: Comparison) -> list[Outcome]:
+def run_checks(comparison: Comparison, other_columns: Sequence[Corpus] = ()) -> list[Outcome]:
     """One outcome for each kind. Where two checks share a kind, the first that finds something speaks for it."""
     synthetic, holdout = comparison.synthetic, comparison.holdout
-    leaks = check_privacy(comparison.reference.corpus, synthetic.corpus, holdout.corpus if holdout else None)
+    leaks = check_privacy(
+        comparison.reference.corpus, synthetic.corpus, holdout.corpus if holdout else None, other_columns
+    )
     outcomes = {outcome.check.kind: outcome for outcome in leaks}
     if leaked := [row for outcome in leaks if outcome.finding for row in outcome.finding.rows]:
         comparison = comparison.without({synthetic: np.isin(synthetic.corpus.dataset.row_numbers, leaked)})

@@ -1,17 +1,28 @@
 """From whatever a cell holds to a text or a label."""
 
+import ast
 import json
 import re
 import unicodedata
+import warnings
 from contextlib import suppress
 from typing import Any
+
+from likewise.dataset import TURN_BREAK
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 # NFC sorts a run of combining marks in quadratic time. No script stacks this many, so longer runs are done in parts.
 LONG_RUN_OF_SYMBOLS = re.compile(r"([^\w\s]{256})")
-CHAT_AS_JSON = re.compile(r'\[\s*\{\s*"(?:role|content|from|value)"\s*:')
+SAVED_CHAT = re.compile(r"""\[\s*\{\s*(["'])(?:role|content|from|value|speaker|text)\1\s*:""")
+SPEAKER_KEYS = ("role", "from", "speaker")
 ROLE_ALIASES = {"human": "user", "gpt": "assistant", "model": "assistant", "bot": "assistant", "developer": "system"}
+
+
+class Chat(str):
+    """The turns as one text, which knows where they were joined."""
+
+    turn_lengths: tuple[int, ...]
 
 
 def normalise(text: str) -> str:
@@ -27,11 +38,8 @@ def normalise(text: str) -> str:
 def to_text(value: Any, role: str | None = None) -> str:
     """The empty string stands for a missing value."""
     if isinstance(value, str):
-        if value.startswith("[") and CHAT_AS_JSON.match(value):
-            # A table can hold a chat only as JSON in a cell. What merely starts like one is plain text.
-            with suppress(ValueError, RecursionError):
-                if is_chat(turns := json.loads(value)):
-                    return chat_text(turns, role)
+        if value.startswith("[") and is_chat(turns := parse_saved_chat(value)):
+            return chat_text(turns, role)
         return normalise(value)
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
@@ -42,6 +50,18 @@ def to_text(value: Any, role: str | None = None) -> str:
     if isinstance(value, dict):
         return to_text(list(value.values()))
     return normalise(spell(value))
+
+
+def parse_saved_chat(cell: str) -> object:
+    """A table holds a chat as JSON or, from pandas, as Python prints it. What merely starts like one gives None."""
+    if start := SAVED_CHAT.match(cell):
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            if start[1] == '"':
+                return json.loads(cell)
+            with warnings.catch_warnings(action="ignore"):
+                # NumPy prints an array with line breaks in place of commas.
+                return ast.literal_eval(re.sub(r"\}\r?\n \{", "}, {", cell))
+    return None
 
 
 def spell(value: object) -> str:
@@ -63,15 +83,15 @@ def is_chat(value: object) -> bool:
     return (
         isinstance(value, list | tuple)
         and len(value) > 0
-        and all(isinstance(turn, dict) and ("role" in turn or "from" in turn) for turn in value)
+        and all(isinstance(turn, dict) and any(key in turn for key in SPEAKER_KEYS) for turn in value)
     )
 
 
-def chat_text(turns: Any, role: str | None) -> str:
+def chat_text(turns: Any, role: str | None) -> Chat:
     wanted = role and role_name(role)
     texts = []
     for turn in turns:
-        speaker = role_name(turn.get("role") or turn.get("from"))
+        speaker = role_name(next(filter(None, map(turn.get, SPEAKER_KEYS)), None))
         if speaker == wanted if wanted else speaker != "system":
             content = next(
                 (turn[key] for key in ("content", "value", "text", "parts") if turn.get(key) is not None), ""
@@ -79,7 +99,9 @@ def chat_text(turns: Any, role: str | None) -> str:
             if not isinstance(content, str) and hasattr(content, "__len__") and not isinstance(content, dict):
                 content = [part.get("text") if isinstance(part, dict) else part for part in content]
             texts.append(to_text(content))
-    return "\n\n".join(filter(None, texts))
+    chat = Chat(TURN_BREAK.join(filter(None, texts)))
+    chat.turn_lengths = tuple(map(len, filter(None, texts)))
+    return chat
 
 
 def role_name(role: object) -> str:

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from likewise.errors import InputError
 from likewise.readers.cells import is_chat, to_text
+from likewise.readers.layout import CODE
 from likewise.readers.names import DETAIL_NAMES, ends_in, fold, is_text_name, listed
 from likewise.readers.table import FEWEST_ROWS, Table
 
@@ -46,6 +47,8 @@ class Columns:
             return next((name for name in self.names if fold(name) in (fold(asked), fold(f"column {asked}"))), None)
         names = self.names
         matches = matching(asked, names)
+        if not matches and asked.isdecimal() and 0 < int(asked) <= len(self.table.columns):
+            return self.table.columns[int(asked) - 1]
         if not matches and not self.table.columns:
             # JSON rows may leave a field out, so it can first appear anywhere.
             sightings = Counter(name for row in self.table.rows(()) for name, _ in fields(row))
@@ -54,6 +57,16 @@ class Columns:
             self.require_columns(names)
             raise InputError(f"{self.table.name} has no column {asked!r}; its columns are {listed(names)}.")
         return matches[0]
+
+    def find_labels(self, asked: str, is_needed: bool) -> str | None:
+        if not is_needed:
+            return next(iter(matching(asked, self.names)), None)
+        if (found := self.find(asked)) is None:
+            raise InputError(
+                f"{self.table.name} names no columns, so it has no labels in {asked!r}; add a header, or give the "
+                "label column's position."
+            )
+        return found
 
     def obvious(self) -> str | None:
         """None if the rows are bare texts."""
@@ -89,12 +102,14 @@ class Columns:
         return (
             [name for name in content if is_text_name(name) or (name in varied and words[name] >= PROSE_WORDS)]
             or [name for name in self.names if words[name] >= PROSE_WORDS]
-            or [name for name in varied if words[name] >= 0.5]
+            or [name for name in varied if words[name] >= 0.5 and not all(map(CODE.fullmatch, texts[name]))]
         )
 
 
 def sample_texts(values: Iterable[object]) -> list[str]:
-    texts = (to_text(value)[:200] for value in values if not isinstance(value, list | bytes) or is_chat(value))
+    """Of a list, one item: that tells paragraphs from tags and tokens."""
+    items = (value[0] if isinstance(value, list) and value and not is_chat(value) else value for value in values)
+    texts = (to_text(item)[:200] for item in items if not isinstance(item, list | dict | bytes) or is_chat(item))
     return list(filter(None, texts))
 
 

@@ -67,15 +67,19 @@ class DelimitedTable(TextTable):
                 yield saved, None if width == 1 and not above and '"' in saved else NOT_A_ROW
             elif above:
                 above -= 1
-                header = cells if self.has_header and width > 1 else ()
+                header = cells if self.has_header else ()
                 yield saved, NOT_A_ROW
-            elif cells == header:
+            elif (width > 1 and cells == header) or (saved[0] == "\ufeff" and self.cells_of(saved[1:]) == header):
                 yield saved, NOT_A_ROW
             elif len(cells) != width and not self.fits(cells, width):
                 raise self.malformed(characters, len(cells), width)
             else:
                 yield saved, dict(zip(columns, cells, strict=False)) if columns else cells[0]
             characters += len(saved)
+
+    def cells_of(self, line: str) -> list[str]:
+        """Files joined end to end have a byte-order mark before each header."""
+        return self.dialect.unquote([line]) or self.dialect.split(line)
 
     def fits(self, cells: Sequence[str], width: int) -> bool:
         """Empty cells may be added to a row's end or left off it. The rest of a row broken in two does not fit."""

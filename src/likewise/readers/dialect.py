@@ -36,12 +36,18 @@ class Dialect:
                     break
                 # Only the last line gets another try at spanning lines, which keeps the time linear.
                 for passed in taken[:-1] or taken:
-                    yield passed, self.unquote([passed]) or self.split(passed)
+                    yield passed, self.unquote([passed]) or self.unquote([self.tightened(passed)]) or self.split(passed)
                 if len(taken) == 1:
                     break
                 line = taken[-1]
             else:
                 yield line, self.split(line)
+
+    def tightened(self, line: str) -> str:
+        """Without the spaces that people type after a closing quotation mark."""
+        if self.delimiter in ("\t", ONE_COLUMN):
+            return line
+        return re.sub(rf'" +(?={re.escape(self.delimiter)}|\r?$)', '"', line)
 
     def split(self, line: str) -> list[str]:
         return line.rstrip("\r\n").split(self.delimiter)
@@ -124,6 +130,9 @@ def fit(dialect: Dialect, lines: Sequence[str], is_plain_text: bool, longest: in
     if len(rows[0]) == 1 and names_text(rows[0]) and not (has_header and is_tight):
         return 0
     has_codes = any(all(CODE.fullmatch(row[end]) for row in rows[len(rows) // 4 + 1 :]) for end in (0, -1))
+    is_lone_name = len(rows[0]) == 1 and " " not in rows[0][0] and NAME.fullmatch(rows[0][0])
+    if is_lone_name and first == 1 and dialect.delimiter == "," and not (has_header or has_codes):
+        return 0
     if is_regular and (is_tight or has_codes or (has_header and first == 0)):
         return 1 + share
     # A header above ragged rows is still a table, whose first bad line is then reported.

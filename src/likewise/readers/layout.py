@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import median_low
 
 from likewise.readers.names import DETAIL_NAMES, TEXT_NAMES, ends_in, fold, is_text_name
@@ -12,6 +13,9 @@ MOST_TITLE_ROWS = 30
 NAME = re.compile(r"[^\W\d_][\w.\-/]{0,39}( [\w.\-/()]{1,20}){0,2}(?<!\.)")
 # A number, a date or an identifier.
 CODE = re.compile(r"(?=\D*\d)(\S{1,40}|[\d\W]{1,40}([AP]M)?)")
+
+QUESTION_MARKS = ("?", "？", "؟")
+SENTENCE_ENDS = (".", "!", "。", "！", *QUESTION_MARKS)
 
 Row = Sequence[str]
 
@@ -44,7 +48,8 @@ def first_table_row(rows: Sequence[Row]) -> int:
     usual = median_low(filled[len(filled) // 2 :])
     top = range(min(len(rows), MOST_TITLE_ROWS))
     if usual == 1 and filled[0] == 1:
-        return next((index for index in top[:5] if names_text(rows[index]) and rows.count(rows[index]) == 1), 0)
+        titles = takewhile(lambda index: not "".join(rows[index]).endswith(SENTENCE_ENDS), top[:5])
+        return next((index for index in titles if names_text(rows[index]) and rows.count(rows[index]) == 1), 0)
     full = next((index for index in top if filled[index] + (not rows[index][0]) >= usual), 0)
     # A title with a delimiter in it can look full, so the header may be a little further down.
     for index in top[: full + 5]:
@@ -72,14 +77,20 @@ def is_header(first: Row, below: Sequence[Row]) -> bool:
 
 def header_evidence(cell: str, column: Sequence[str]) -> int:
     """Positive if the cell looks like the column's name, negative if it looks like one of its values."""
-    if is_text_name(cell) and column.count(cell) < 3:
-        return 8 if fold(cell) == "text" else 4
+    holds_labels = 1 < len(set(column)) <= min(10, len(column) / 4)
+    if fold(cell) == "text" and column.count(cell) < 3:
+        return 8
+    # Above a few short labels, "question" may be one more of them.
+    if is_text_name(cell) and column.count(cell) < 3 and not (holds_labels and all(map(NAME.fullmatch, column))):
+        return 4
     if cell in column:
         return -4
     if column and sum(CODE.fullmatch(value) is not None for value in column) >= 0.9 * len(column):
         return 4 if shape(cell) not in set(map(shape, column)) and not cell[0].isdigit() else -4
-    if 1 < len(set(column)) <= min(10, len(column) / 4):
+    if holds_labels:
         return 2  # It is not one of the few labels below it.
+    if cell.endswith(QUESTION_MARKS) and sum(value.endswith(QUESTION_MARKS) for value in column) < len(column) // 20:
+        return 1  # A survey's question, above its answers.
     if not NAME.fullmatch(cell):
         return -2
     names = (value for value in column if NAME.fullmatch(value) and value.isascii() == cell.isascii())

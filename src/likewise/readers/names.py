@@ -16,7 +16,7 @@ DETAIL_NAMES = re.compile(
 )
 NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W\d_]+")
 NAMES_LISTED = 20
-LIKE_DATA = re.compile(r"\w@\w|(?:\d\W{0,2}){7}|\w \w.*[.!]$|(?s:.){81}")
+LIKE_DATA = re.compile(r"\w@\w|(?:\d\W{0,2}){7}|\w \w.*[.!]$|(?:\S+\s+){5}.*[^?？؟]$|(?s:.){81}")
 
 
 def fold(name: object) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from likewise.dataset import Dataset
 from likewise.errors import InputError
-from likewise.readers.cells import normalise, to_label, to_text
+from likewise.readers.cells import Chat, normalise, to_label, to_text
 from likewise.readers.columns import Columns, cell
 from likewise.readers.sources import Source, open_table
 from likewise.readers.table import FEWEST_ROWS, Table, past_limit
@@ -36,6 +36,7 @@ def read_datasets(
     name: str = "the data",
     columns: Sequence[str] = (),
     label_column: str | None = None,
+    needs_labels: bool = True,
     role: str | None = None,
     settings: Settings,
 ) -> list[Dataset]:
@@ -46,7 +47,7 @@ def read_datasets(
         chosen = [found.find(column) or found.obvious() for column in columns] or [found.obvious()]
         if len(set(chosen)) < len(chosen):
             raise InputError(f"The same column of {table.name} was chosen twice; name each column once.")
-        label = None if label_column is None else found.find(label_column)
+        label = None if label_column is None else found.find_labels(label_column, needs_labels)
         datasets = collect(table, chosen, label, role)
     for dataset in datasets:
         require_enough_rows(dataset, role)
@@ -55,8 +56,8 @@ def read_datasets(
 
 def collect(table: Table, chosen: Sequence[str | None], label: str | None, role: str | None) -> list[Dataset]:
     settings = table.settings
-    kept: list[tuple[str | None, list[str], array[int], list[str | None]]]
-    kept = [(column, [], array("q"), []) for column in chosen]
+    kept: list[tuple[str | None, list[str], array[int], list[str | None], dict[int, Sequence[int]]]]
+    kept = [(column, [], array("q"), [], {}) for column in chosen]
     names: set[object] = set()
     # One copy of each label and long text, however often it is repeated.
     shared: dict[str, str] = {}
@@ -64,11 +65,13 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
     for number, row in enumerate(table.rows([name for name in (*chosen, label) if name is not None]), 1):
         if not table.columns and isinstance(row, dict):
             names.update(row)
-        for column, texts, row_numbers, labels in kept:
+        for column, texts, row_numbers, labels, turn_lengths in kept:
             if text := to_text(cell(row, column), role):
                 if len(text) > settings.max_row_characters:
                     raise past_limit(f"Row {number:,} of {table.name}", "max_row_characters", settings)
                 characters += len(text)
+                if isinstance(text, Chat):
+                    turn_lengths[len(texts)], text = text.turn_lengths, str(text)
                 texts.append(shared.setdefault(text, text) if len(text) > LONG_TEXT else text)
                 row_numbers.append(number)
                 if label is not None:
@@ -86,8 +89,9 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
             texts=texts,
             row_numbers=row_numbers,
             labels=None if label is None else labels,
+            turn_lengths=turn_lengths,
         )
-        for column, texts, row_numbers, labels in kept
+        for column, texts, row_numbers, labels, turn_lengths in kept
     ]
 
 

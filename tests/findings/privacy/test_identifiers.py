@@ -17,6 +17,10 @@ def with_endings(texts, *endings):
     [
         ("Kim.Osei+bank@example.co.uk.", "write to {}!", "kim.osei+bank@EXAMPLE.co.uk"),
         ("请联系li.na@example.cn谢谢", "邮箱是{}。", "li.na＠example.cn"),
+        ("maria@example.com", "write to _{}_", "maria@example.com"),
+        ("maria@example.com", "it is me...{}", "maria@example.com"),
+        ("415-555-0132", "{}", "14155550132"),
+        ("447946095812", "{}", "07946 095812"),
         ("иван@почта.рф", "{}", "Иван@почта.рф"),
         ("+1 (415) 555-0132", "on {}, 24 hours a day", "415.555.0132"),
         ("(415) 555-0132", "{}", "+14155550132"),

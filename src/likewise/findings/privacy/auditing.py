@@ -1,11 +1,13 @@
 """The synthetic side's matches, beside those of real data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from likewise.arrays import Mask
-from likewise.corpus import Corpus
+from likewise.corpus import Corpus, by_turn, has_turns, stack
 from likewise.diagnosis import PrivacyKind
 from likewise.findings.privacy.judgement import COMMONPLACE_BITS, DISTINCTIVE_BITS, is_mostly_copied, judge
 from likewise.findings.privacy.matches import Matches
@@ -18,6 +20,7 @@ class Audit:
     synthetic: Overlap
     natural: Natural
     holdout_is_tainted: bool = False
+    scope: Literal["rows", "turns", "other columns"] = "rows"
 
     def leaks(self) -> dict[PrivacyKind, tuple[Matches, float]]:
         """For each kind that is a finding, its matches and the bits that they reach. No text is under two kinds."""
@@ -42,7 +45,20 @@ class Audit:
         return replace(self, synthetic=self.synthetic.without(rows))
 
 
-def audit(reference: Corpus, synthetic: Corpus, holdout: Corpus | None) -> Audit:
+def audit(
+    reference: Corpus, synthetic: Corpus, holdout: Corpus | None, other_columns: Sequence[Corpus] = ()
+) -> list[Audit]:
+    """Row against row; then, for chats, turn against turn; then against the other columns of the reference."""
+    audits = [_audit(reference, synthetic, holdout)]
+    if has_turns(reference) or has_turns(synthetic):
+        turns = by_turn(reference), by_turn(synthetic), None if holdout is None else by_turn(holdout)
+        audits.append(replace(_audit(*turns), scope="turns"))
+    if other_columns:
+        audits.append(replace(_audit(stack(other_columns), synthetic, None), scope="other columns"))
+    return audits
+
+
+def _audit(reference: Corpus, synthetic: Corpus, holdout: Corpus | None) -> Audit:
     own, generated, *held_out = find_overlaps(reference, [synthetic] if holdout is None else [synthetic, holdout])
     if not held_out or judge("copied_rows", held_out[0], Natural(own)) is None:
         return Audit(generated, Natural(own, *held_out))

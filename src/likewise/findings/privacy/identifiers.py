@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 MIN_DIGITS, MIN_UNLABELLED_DIGITS, MAX_DIGITS = 7, 9, 19
+PHONE_DIGITS_WITH_COUNTRY = (11, 12, 13)
 MAX_GROUPS = 7
 LABEL_CHARACTERS = 25
 
@@ -24,6 +25,8 @@ _WORTH_READING = re.compile(r"[@＠]|\d(?:\W{0,3}\d){5}")
 # Letters of the scripts that put spaces round an address.
 _LETTER = r"0-9A-Za-z\u00c0-\u024f\u0370-\u052f"
 _EMAIL = re.compile(rf"[{_LETTER}_][{_LETTER}_.%+-]{{0,63}}@(?:[{_LETTER}-]{{1,63}}\.){{1,8}}[{_LETTER}]{{2,24}}")
+# Markdown's emphasis, an ellipsis or a dash.
+_BEFORE_ADDRESS = re.compile(r"^[^@]*(?:\.\.|--)|^_+")
 _IBAN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2}\d{2}(?:[ -]?[A-Za-z0-9]){11,30}")
 _CARD = re.compile(r"(?<![\d.,])(?:\d{13,19}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5})(?!\d)")
 _LETTERED = re.compile(r"(?<![A-Za-z0-9/])[A-Z]{2,6}-?(\d{6,19})(?![A-Za-z0-9])")
@@ -86,7 +89,8 @@ def _blank(text: str, identifiers: list[Identifier]) -> str:
 
 def _emails(text: str) -> Iterator[Identifier]:
     for email in _EMAIL.finditer(text) if "@" in text else ():
-        yield Identifier((email[0].casefold(),), email.span())
+        address = _BEFORE_ADDRESS.sub("", email[0])
+        yield Identifier((address.casefold(),), (email.end() - len(address), email.end()))
 
 
 def _ibans(text: str) -> Iterator[Identifier]:
@@ -179,8 +183,10 @@ def _stretches(number: re.Match[str]) -> Iterator[Identifier]:
 def _spellings(number: str) -> tuple[str, ...]:
     digits = _digits(number.replace("(0)", "")).lstrip("0")
     is_international = number.startswith(("+", "00", "1-", "1 "))
-    national = [digits[length:].lstrip("0") for length in (1, 2, 3) if is_international]
-    return (digits, *(spelling for spelling in national if len(spelling) > MIN_DIGITS))
+    may_be_international = is_international or (number.isdigit() and len(digits) in PHONE_DIGITS_WITH_COUNTRY)
+    national = [digits[length:].lstrip("0") for length in (1, 2, 3) if may_be_international]
+    fewest = MIN_DIGITS + 1 if is_international else MIN_UNLABELLED_DIGITS
+    return (digits, *(spelling for spelling in national if len(spelling) >= fewest))
 
 
 def _digits(number: str) -> str:

@@ -1,6 +1,8 @@
 """An audit, told as one outcome for each privacy kind."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -18,13 +20,26 @@ IN_STEP_DISTANCE = 0.05
 IN_STEP_SHARE = 0.7
 
 
-def check_privacy(reference: Corpus, synthetic: Corpus, holdout: Corpus | None) -> list[Outcome]:
-    audited = audit(reference, synthetic, holdout)
+def check_privacy(
+    reference: Corpus, synthetic: Corpus, holdout: Corpus | None, other_columns: Sequence[Corpus] = ()
+) -> list[Outcome]:
+    first, *later = map(_outcomes, audit(reference, synthetic, holdout, other_columns))
+    outcomes = {outcome.check.kind: outcome for outcome in first}
+    for outcome in chain.from_iterable(later):
+        named = {row for each in outcomes.values() if each.finding for row in each.finding.rows}
+        # A later audit speaks only if most of what it found is news.
+        if outcome.finding and 2 * len(named.intersection(outcome.finding.rows)) < len(outcome.finding.rows):
+            outcomes[outcome.check.kind] = outcome
+    return list(outcomes.values())
+
+
+def _outcomes(audited: Audit) -> list[Outcome]:
+    synthetic = audited.synthetic.side.corpus
     leaks = audited.leaks()
     outcomes = []
     for kind in audited.synthetic.matches:
         rows = row_numbers(synthetic, audited.synthetic.rows(kind))
-        share, expected = len(rows) / len(synthetic), audited.natural.share(kind)
+        share, expected = audited.synthetic.share(kind), audited.natural.share(kind)
         notes = [wording.TAINTED_HOLDOUT] if audited.holdout_is_tainted else []
         if rows and kind not in leaks:
             is_named = _are_named(audited.synthetic.matches[kind], [matches for matches, _ in leaks.values()])
@@ -44,10 +59,13 @@ def _are_named(matches: Matches, leaks: list[Matches]) -> bool:
 
 def _raise(kind: PrivacyKind, audited: Audit, matches: Matches, min_bits: float) -> Outcome:
     side, reference = audited.synthetic.side, audited.natural.own.side
-    rows = row_numbers(side.corpus, side.rows_holding(matches.texts))
+    matching = side.rows_holding(matches.texts)
     expected = audited.natural.share(kind, min_bits)
+    unit = "turn" if audited.scope == "turns" else "row"
     narrowed = bool((audited.synthetic.matches[kind].bits < min_bits).any())
-    sentences = [wording.message(kind, len(rows), len(side.corpus), expected, narrowed=narrowed)]
+    sentences = [wording.message(kind, int(matching.sum()), len(side.corpus), expected, unit, narrowed=narrowed)]
+    if audited.scope == "other columns":
+        sentences.append(wording.ACROSS_COLUMNS)
     if kind == "copied_spans":
         sentences.append(wording.longest_passage(int(matches.bits.max() / BITS_PER_WORD)))
     if in_step := kind != "replayed_identifiers" and _is_in_step(audited):
@@ -55,9 +73,9 @@ def _raise(kind: PrivacyKind, audited: Audit, matches: Matches, min_bits: float)
     finding = Finding(
         kind=kind,
         message=" ".join(sentences),
-        share=len(rows) / len(side.corpus),
+        share=float(matching.mean()),
         expected_share=expected,
-        rows=rows,
+        rows=row_numbers(side.corpus, matching),
         advice=wording.advice(kind, in_step=in_step),
     )
     return raised(finding, examples(kind, matches, side, reference))

@@ -1,5 +1,6 @@
 """What the privacy checks say. Nothing here may quote a row."""
 
+import re
 from dataclasses import dataclass
 
 from likewise.diagnosis import PrivacyKind
@@ -54,16 +55,18 @@ IN_STEP = (
     "The matching rows stand at about the same place in both files, so they may answer the same prompts, and what "
     "they share may come from the prompt."
 )
+ACROSS_COLUMNS = "The reference has that text in another column."
 ALREADY_NAMED = "The rows that match are those of another privacy finding."
 
 
-def message(kind: PrivacyKind, count: int, total: int, expected: float, *, narrowed: bool) -> str:
+def message(kind: PrivacyKind, count: int, total: int, expected: float, unit: str, *, narrowed: bool) -> str:
     wording = WORDINGS[kind]
-    return (
+    sentence = (
         f"{count:,} of {total:,} synthetic rows ({percent(count / total)}) "
         f"{wording.of_one if count == 1 else wording.of_many}{wording.narrowed * narrowed}; "
         f"among real rows the share is {percent(expected)}."
     )
+    return re.sub(r"\brow", unit, sentence)
 
 
 def longest_passage(words: int) -> str:
