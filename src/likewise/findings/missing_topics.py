@@ -12,6 +12,7 @@ from likewise.findings.topics import describe, name_topics, without_length
 SCALES = {5: 0, 10: 1, 25: 6, 59: 19}
 PERMUTATIONS = 999
 MIN_GAP = 0.015
+WIDESPREAD_SHARE = 0.4
 
 
 def check_missing_topics(comparison: Comparison) -> Outcome:
@@ -40,7 +41,9 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
     finding = Finding(
         kind="missing_topics",
         message=f"{percent(excess.share)} of {rows} have few synthetic rows like them or none, against "
-        f"{percent(excess.expected)} for real text.{describe(reference, missing, comparison.synthetic, topics)}",
+        f"{percent(excess.expected)} for real text.{describe(reference, missing, comparison.synthetic, topics)}"
+        + " With so many, some will differ in manner rather than in subject."
+        * (excess.share > WIDESPREAD_SHARE),
         share=excess.share,
         expected_share=excess.expected,
         rows=row_numbers(reference.corpus, reference.indices[missing]),
@@ -49,7 +52,9 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
         "check that no filter or label list leaves it out.",
         phrases=topics,
     )
-    examples = (Example(reference=excerpt(reference.corpus, index)) for index in reference.indices[missing])
+    nearest = (reference.embeddings[missing] @ comparison.synthetic.embeddings.T).max(axis=1)
+    loneliest = reference.indices[missing][np.argsort(nearest, kind="stable")]
+    examples = (Example(reference=excerpt(reference.corpus, index)) for index in loneliest)
     return raised(finding, examples, explains={comparison.reference: reference.indices[missing]})
 
 

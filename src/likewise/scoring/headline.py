@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -25,6 +26,8 @@ class Estimate:
     cosine: float
     distances: Floats
     """One for each of `charts.FEATURES`."""
+    rows: int
+    """Of the smaller side."""
 
     @property
     def replicates(self) -> Floats:
@@ -34,7 +37,7 @@ class Estimate:
     def intervals(self) -> Floats:
         """The low ends, then the high ends."""
         truths, replicates = (np.moveaxis(values, -1, 0) for values in self.simulation)
-        return np.transpose(list(map(invert, self.points, truths[..., 0], replicates)))
+        return np.transpose(list(map(partial(invert, rows=self.rows), self.points, truths[..., 0], replicates)))
 
     def to_scores(self) -> Scores:
         lows, highs = self.intervals
@@ -71,7 +74,9 @@ def estimate(reference: Sample, synthetic: Sample) -> Estimate:
     cosines = simulate_cosine(reference.embeddings, synthetic.embeddings, *keys)
     mean_distances = _mean_simulation([simulate_distance(first, second, *keys) for first, second in features])
     simulation = Simulation(*map(combine, cosines, mean_distances))
-    return Estimate(combine(cosine, distances.mean()), simulation, cosine, distances)
+    return Estimate(
+        combine(cosine, distances.mean()), simulation, cosine, distances, min(len(reference), len(synthetic))
+    )
 
 
 def mean_estimate(columns: Sequence[Estimate]) -> Estimate:
@@ -80,6 +85,7 @@ def mean_estimate(columns: Sequence[Estimate]) -> Estimate:
         simulation=_mean_simulation([column.simulation for column in columns]),
         cosine=float(np.mean([column.cosine for column in columns])),
         distances=np.mean([column.distances for column in columns], axis=0),
+        rows=min(column.rows for column in columns),
     )
 
 

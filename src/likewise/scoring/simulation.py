@@ -23,9 +23,11 @@ class Simulation(NamedTuple):
     """What samples would estimate at each step: (steps, replicates, ...)."""
 
 
-def invert(point: float, truths: Floats, replicates: Floats) -> tuple[float, float]:
-    """The true scores whose samples have the point within their middle 95%."""
-    lows, highs = np.maximum.accumulate(np.quantile(replicates, [0.025, 0.975], axis=1), axis=1)
+def invert(point: float, truths: Floats, replicates: Floats, rows: int) -> tuple[float, float]:
+    """The true scores whose samples have the point within their middle 95%, or 97.5% if the `rows` are few."""
+    # A small sample that happens to lack its odd rows both scores high and underrates its own noise.
+    tail = np.interp(np.log(rows), np.log([250, 2_000]), [0.0125, 0.025])
+    lows, highs = np.maximum.accumulate(np.quantile(replicates, [tail, 1 - tail], axis=1), axis=1)
     # The nudges pick the far end of a flat stretch, where the scores sit at a cap.
     low, high = np.interp(point - 1e-6, highs, truths), np.interp(point + 1e-6, lows, truths)
     return min(float(low), point), max(float(high), point)
