@@ -12,6 +12,9 @@ from likewise.report.plots import Histogram
 from likewise.resources import Comparison, Difference, Evaluation, Overlay, Standing
 from likewise.result import Method, Result, Scores
 
+# Under 2.5%, because replicates hold the histograms' bins still, and so vary a little less than real samples do.
+TAIL = 0.015
+
 
 @dataclass(frozen=True)
 class Run:
@@ -55,8 +58,11 @@ def compare(baseline: Run, candidate: Run) -> Comparison:
 
 def judge(difference: float, replicate_gaps: Floats) -> Difference:
     """Rows that both runs scored get the same noise in both, so the gaps vary only by what the runs do not share."""
-    spread = np.quantile(replicate_gaps - np.median(replicate_gaps), [0.025, 0.975])
-    low, high = np.round(difference + spread, 2)
+    tails = [TAIL, 1 - TAIL]
+    centred = difference + np.quantile(replicate_gaps - np.median(replicate_gaps), tails)
+    # Near 100 a small sample scores low by chance. Mirroring its replicates about the difference allows for that.
+    mirrored = 2 * difference - np.quantile(replicate_gaps, tails)
+    low, high = np.round(np.sort([*centred, *mirrored])[[0, -1]], 2)
     return Difference(
         difference=round(difference, 2),
         interval=(low, high),
