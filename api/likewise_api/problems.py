@@ -29,6 +29,10 @@ class Problem(Record):
 _CONTENT = {"content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
 PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
     "4XX": {"description": "The request is at fault; `detail` says how.", **_CONTENT},
+    "400": {
+        "description": "The request cannot be parsed. The server's own refusal, as of a URL over 64 KB, is plain text.",
+        "content": _CONTENT["content"] | {"text/plain": {}},
+    },
     "503": {"description": "Postgres is away; try again after `Retry-After` seconds.", **_CONTENT},
 }
 
