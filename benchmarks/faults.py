@@ -1,5 +1,6 @@
 """Breaks each part of a running service in turn, and checks that every accepted job ends once, and rightly."""
 
+import itertools
 import json
 import random
 import signal
@@ -14,7 +15,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import pairwise
 from pathlib import Path
 from uuid import UUID
 
@@ -60,9 +60,12 @@ class Trial:
         self.token = self.cluster.token("faults")
         self.client = likewise.Client(self.cluster.url, self.token)
         self.client.team()
+        self.numbers = itertools.count()
 
     def submit(self, rows: int, seed: int = 0) -> UUID:
-        evaluation = self.client.submit(*pair(rows, seed), project="faults", run=f"{rows}-{seed}").id
+        # Any of these sizes takes every row. They differ so that no job is answered with an earlier one's result.
+        size = 2_000 + next(self.numbers)
+        evaluation = self.client.submit(*pair(rows, seed), project="faults", run=f"{rows}-{seed}", sample_size=size).id
         self.pairs[evaluation] = rows, seed
         return evaluation
 
@@ -321,7 +324,7 @@ def longest_resumption(trial: Trial) -> float:
     waits = [
         (datetime.fromisoformat(after["timestamp"]) - datetime.fromisoformat(before["timestamp"])).total_seconds()
         for job in {event["job_id"] for event in trial.events("lease_expired")}
-        for before, after in pairwise(event for event in starts if event["job_id"] == job)
+        for before, after in itertools.pairwise(event for event in starts if event["job_id"] == job)
     ]
     return max(waits, default=0)
 

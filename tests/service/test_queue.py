@@ -174,6 +174,24 @@ def test_a_reference_is_indexed_once_and_gives_the_same_result_again(idle_team, 
     assert not execute(backend, select(func.count(MemoChunk.name)).filter_by(dataset_id=second.reference.dataset))
 
 
+def test_the_same_request_is_answered_from_the_teams_earlier_result(idle_team, new_team, work, monkeypatch):
+    sides = example_texts("reference")[:30], example_texts("reference")[20:50]
+    first = idle_team.submit(*sides)
+    work()
+    monkeypatch.setattr("likewise_worker.scoring.analyse", lambda *_: 1 / 0)
+    stranger = new_team(idle_team.cluster)
+    again, reseeded = idle_team.submit(*sides, run="again"), idle_team.submit(*sides, seed=1)
+    elsewhere = stranger.submit(*sides)
+    for _ in range(3):
+        work()
+    client = idle_team.client
+    assert client.get(again).result == client.get(first).result
+    assert client.evidence(again) == client.evidence(first) != []
+    assert client.compare(first, again).interval == (0, 0)
+    assert "p: again" in client.report(again)
+    assert (client.get(reseeded).result, stranger.client.get(elsewhere).result) == (None, None)
+
+
 def test_a_transaction_that_postgres_ends_for_idling_is_an_outage(backend):
     with pytest.raises(OUTAGES), backend.database.transaction() as session:  # noqa: PT012
         session.execute(text("SET LOCAL idle_in_transaction_session_timeout = 1"))

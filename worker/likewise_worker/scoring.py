@@ -1,5 +1,6 @@
 """The work of a job: fetch the datasets, run the pipeline, save the outcome."""
 
+import hashlib
 import shutil
 import tempfile
 from contextlib import ExitStack
@@ -8,12 +9,14 @@ from uuid import UUID
 
 from sqlalchemy.orm import Session
 
+from likewise.analysis import Analysis
 from likewise.embedding import Encoder, embed
 from likewise.evaluation import kept_encoder
 from likewise.inputs import Pairing, Part, Selection, read_pairings
 from likewise.options import Options
 from likewise.pipeline import analyse
 from likewise.readers import File
+from likewise.release import code_digest
 from likewise.resources import DatasetInfo, Evaluation, SideInfo
 from likewise.store import jobs
 from likewise.store.counters import add_to_counters
@@ -21,7 +24,7 @@ from likewise.store.database import Caller
 from likewise.store.datasets import CHUNK_BYTES, find_dataset
 from likewise.store.evaluations import describe, find_evaluation
 from likewise.store.memos import StoredMemo
-from likewise.store.outcomes import report_title, save_outcome
+from likewise.store.outcomes import find_analysis, report_title, save_outcome
 from likewise.store.stored_file import StoredFile
 from likewise.store.vectors import StoredVectors
 from likewise_worker.lease import Lease
@@ -29,31 +32,21 @@ from likewise_worker.shards import plan_shards
 
 
 def score_evaluation(lease: Lease) -> None:
-    backend = lease.backend
-    with backend.database.transaction_for(_caller(lease)) as session:
+    encoder = kept_encoder(lease.backend.settings)
+    with lease.backend.database.transaction_for(_caller(lease)) as session:
         jobs.hold(session, lease.claim)
         evaluation = describe(find_evaluation(session, lease.claim.evaluation_id))
-    sides = _sides(evaluation)
-    dataset_ids = {part: side.dataset for part, side in sides.items() if side.dataset}
-    pairings = _read(lease, sides, dataset_ids, evaluation.options)
-
-    if not lease.claim.was_split:
-        shards = plan_shards(pairings, dataset_ids, evaluation.options, backend.settings.shard_characters)
-        if shards:
-            lease.write(partial(jobs.split, shards=shards))
-            backend.waker.wake(min(len(shards), 100))
-            return
-
-    encoder = kept_encoder(backend.settings)
-    caches = {part: _cache(lease, encoder, dataset_id) for part, dataset_id in dataset_ids.items()}
-    memo = StoredMemo(backend.database, _caller(lease), dataset_ids["reference"])
-    analysis = analyse(pairings, evaluation.options, encoder, caches, lease.on_stage, memo)
+        recipe = _recipe(evaluation, encoder)
+        earlier = find_analysis(session, recipe)
+    analysis = earlier or _analyse_or_split(lease, evaluation, encoder)
+    if analysis is None:
+        return
     report = analysis.without_text().to_html(report_title(evaluation.project, evaluation.run))
     lease.on_stage("done", 1)
 
     def save(session: Session, claim: jobs.Claim) -> None:
         row, _ = jobs.hold(session, claim)
-        save_outcome(session, row, analysis, report)
+        save_outcome(session, row, analysis, report, recipe)
         jobs.end(session, row, "succeeded")
         add_to_counters(session, "stage_seconds", lease.stage_seconds)
 
@@ -71,6 +64,28 @@ def embed_shard(lease: Lease) -> None:
         add_to_counters(session, "stage_seconds", lease.stage_seconds)
 
     lease.write(finish)
+
+
+def _recipe(evaluation: Evaluation, encoder: Encoder) -> bytes:
+    asked = evaluation.model_dump(include={"reference", "synthetic", "holdout", "options"})
+    return hashlib.sha256(ascii([asked, encoder.identity, code_digest()]).encode()).digest()
+
+
+def _analyse_or_split(lease: Lease, evaluation: Evaluation, encoder: Encoder) -> Analysis | None:
+    backend, sides = lease.backend, _sides(evaluation)
+    dataset_ids = {part: side.dataset for part, side in sides.items() if side.dataset}
+    pairings = _read(lease, sides, dataset_ids, evaluation.options)
+
+    if not lease.claim.was_split:
+        shards = plan_shards(pairings, dataset_ids, evaluation.options, backend.settings.shard_characters)
+        if shards:
+            lease.write(partial(jobs.split, shards=shards))
+            backend.waker.wake(min(len(shards), 100))
+            return None
+
+    caches = {part: _cache(lease, encoder, dataset_id) for part, dataset_id in dataset_ids.items()}
+    memo = StoredMemo(backend.database, _caller(lease), dataset_ids["reference"])
+    return analyse(pairings, evaluation.options, encoder, caches, lease.on_stage, memo)
 
 
 def _sides(evaluation: Evaluation) -> dict[Part, SideInfo]:

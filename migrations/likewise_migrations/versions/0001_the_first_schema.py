@@ -322,6 +322,7 @@ def upgrade() -> None:
         sa.Column("replicates", sa.LargeBinary(), nullable=False),
         sa.Column("report", sa.LargeBinary(), nullable=False),
         sa.Column("evidence", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("recipe", sa.LargeBinary(), nullable=False),
         sa.Column("team_id", sa.Uuid(), nullable=False),
         sa.ForeignKeyConstraint(
             ["evaluation_id"], ["evaluations.id"], name=op.f("fk_outcomes_evaluation_id"), ondelete="CASCADE"
@@ -329,6 +330,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["team_id"], ["teams.id"], name=op.f("fk_outcomes_team_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("evaluation_id", name=op.f("pk_outcomes")),
     )
+    op.create_index(op.f("ix_outcomes_recipe"), "outcomes", ["recipe"], unique=False)
     op.create_table(
         "statistics",
         sa.Column("evaluation_id", sa.Uuid(), nullable=False),

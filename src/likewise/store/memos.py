@@ -1,21 +1,16 @@
 """A reference's word counts and overlap index, kept between runs."""
 
-import hashlib
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
-from sys import version_info
 from uuid import UUID
 
 import numpy as np
 from sqlalchemy import delete, select
 from sqlalchemy.dialects.postgresql import insert
 
-import likewise
 from likewise.memo import Arrays
+from likewise.release import code_digest
 from likewise.store.database import Caller, Database
 from likewise.store.datasets import blocks
 from likewise.store.models import MemoChunk
@@ -32,7 +27,7 @@ class StoredMemo:
     dataset_id: UUID
 
     def __call__(self, name: str, make: Callable[[], Arrays]) -> Arrays:
-        key = {"dataset_id": self.dataset_id, "maker": _maker(), "name": name}
+        key = {"dataset_id": self.dataset_id, "maker": code_digest(), "name": name}
         if arrays := self._load(key):
             return arrays
         arrays = make()
@@ -56,17 +51,8 @@ class StoredMemo:
             for array in arrays:
                 np.save(file, array)
             session.execute(
-                delete(MemoChunk).where(MemoChunk.dataset_id == self.dataset_id, MemoChunk.maker != _maker())
+                delete(MemoChunk).where(MemoChunk.dataset_id == self.dataset_id, MemoChunk.maker != code_digest())
             )
             for position, block in enumerate(blocks(file)):
                 chunk = key | {"team_id": self.caller.team_id, "position": position, "content": block}
                 session.execute(insert(MemoChunk).on_conflict_do_nothing(), chunk)
-
-
-@cache
-def _maker() -> str:
-    """Changes with anything that could change the arrays, so that no release reads another's."""
-    digest = hashlib.sha256(f"{version_info[:2]} {version('icu4py')} {np.__version__}".encode())
-    for path in sorted(Path(likewise.__file__).parent.rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]

@@ -253,6 +253,8 @@ class Outcome(TeamOwned):
     replicates: Mapped[bytes]
     report: Mapped[bytes]
     evidence: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
+    recipe: Mapped[bytes] = mapped_column(index=True)
+    """A digest of all that went into the result."""
 
 
 class Job(TeamOwned):

@@ -22,7 +22,7 @@ from likewise.store.models import Evaluation, Outcome, Statistic
 REPLICATE_TYPE = "<f4"
 
 
-def save_outcome(session: Session, evaluation: Evaluation, analysis: Analysis, report: str) -> None:
+def save_outcome(session: Session, evaluation: Evaluation, analysis: Analysis, report: str, recipe: bytes) -> None:
     text_sqs = analysis.synthetic_data_quality_score
     evaluation.verdict, evaluation.score = analysis.verdict, text_sqs.score
     evaluation.score_low, evaluation.score_high = text_sqs.interval
@@ -38,9 +38,20 @@ def save_outcome(session: Session, evaluation: Evaluation, analysis: Analysis, r
             charts=[charts.model_dump(mode="json") for charts in analysis.charts],
             replicates=np.array(analysis.replicates, dtype=REPLICATE_TYPE).tobytes(),
             report=report.encode(),
+            recipe=recipe,
             evidence=[evidence.model_dump(mode="json") for evidence in analysis.evidence],
         )
     )
+
+
+def find_analysis(session: TeamSession, recipe: bytes) -> Analysis | None:
+    stored = select(Outcome.result, Outcome.charts, Outcome.replicates, Outcome.evidence)
+    found = session.execute(stored.where(Outcome.recipe == recipe, Outcome.evidence.is_not(None)).limit(1)).first()
+    if found is None:
+        return None
+    result, charts, replicates, evidence = found
+    rest = {"charts": charts, "replicates": unpack_replicates(replicates).tolist(), "evidence": evidence}
+    return Analysis.model_validate(result | rest)
 
 
 def load_run(session: TeamSession, evaluation_id: UUID) -> Run:
@@ -69,7 +80,7 @@ def load_report(session: TeamSession, evaluation_id: UUID, *, include_text: bool
 
 
 def load_evidence(session: TeamSession, evaluation_id: UUID) -> list[Evidence]:
-    """The only way to stored text, so the role is checked and the view recorded here."""
+    """The only way for a user to stored text, so the role is checked and the view recorded here."""
     evaluation = find_succeeded(session, evaluation_id)
     if session.caller.role == "viewer":
         raise RoleError("Seeing rows of text needs a member's token; this one is a viewer's.")
