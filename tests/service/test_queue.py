@@ -175,7 +175,7 @@ def test_a_reference_is_indexed_once_and_gives_the_same_result_again(idle_team, 
 
 
 def test_the_same_request_is_answered_from_the_teams_earlier_result(idle_team, new_team, work, monkeypatch):
-    sides = example_texts("reference")[:30], example_texts("reference")[20:50]
+    sides = example_texts("reference")[:15], example_texts("reference")[5:20]
     first = idle_team.submit(*sides)
     work()
     monkeypatch.setattr("likewise_worker.scoring.analyse", lambda *_: 1 / 0)
