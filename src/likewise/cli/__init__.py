@@ -1,5 +1,7 @@
 """The `likewise` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 import traceback
 from importlib.metadata import version
@@ -37,6 +39,9 @@ def _describe(
 
 
 def main() -> None:
+    # Collecting garbage among the imports, and again on the way out, took a fifth of a quick command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="likewise")
     except LikewiseError as error:

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
 
 from likewise.arrays import Hashes, Integers, Mask
 from likewise.corpus import Corpus
-from likewise.findings.words import Words, in_batches
+from likewise.findings.words import Words, batches, in_batches, words_of
 from likewise.scoring.randomness import scramble
 
 MAX_EDITED_SHARE = 0.25
@@ -32,17 +33,14 @@ def find_originals(corpus: Corpus, indices: Integers) -> Integers:
     originals = _first_with_same(corpus.text_hashes[indices])
     signatures = np.concatenate([_min_hashes(words) for words in in_batches(corpus, indices)])
     has_words = corpus.word_counts[indices] > 0
-    tried: set[tuple[int, int]] = set()
+    last_tried = np.full(len(indices), -1)
     for start in range(0, MIN_HASHES, BAND_STEP):
         band = signatures.take(range(start, start + BAND_WIDTH), axis=1, mode="wrap").view(np.uint64)[:, 0]
         firsts = _first_with_same(band)
-        open_places = np.flatnonzero((firsts < places) & (originals == places) & has_words)
-        likely = open_places[(signatures[open_places] == signatures[firsts[open_places]]).mean(axis=1) >= MIN_AGREEMENT]
-        for pair in set(zip(likely.tolist(), firsts[likely].tolist(), strict=True)) - tried:
-            if _is_light_edit(corpus, indices[pair[0]], indices[pair[1]]):
-                originals[pair[0]] = pair[1]
-            else:
-                tried.add(pair)
+        untried = np.flatnonzero((firsts < places) & (originals == places) & has_words & (firsts != last_tried))
+        likely = untried[(signatures[untried] == signatures[firsts[untried]]).mean(axis=1) >= MIN_AGREEMENT]
+        repeats = likely[_are_light_edits(corpus, indices[likely], indices[firsts[likely]])]
+        originals[repeats], last_tried[likely] = firsts[repeats], firsts[likely]
     while (originals[originals] != originals).any():
         originals = originals[originals]
     return originals
@@ -54,8 +52,8 @@ def find_direct_originals(corpus: Corpus, indices: Integers) -> Integers:
     unplaced = np.flatnonzero(originals == np.arange(len(indices)))
     for _ in range(REGROUPINGS):
         firsts = unplaced[find_originals(corpus, indices[unplaced])]
-        pairs = zip(indices[unplaced].tolist(), indices[firsts].tolist(), strict=True)
-        placed = np.fromiter((row == first or _is_light_edit(corpus, row, first) for row, first in pairs), bool)
+        placed = firsts == unplaced
+        placed[~placed] = _are_light_edits(corpus, indices[unplaced[~placed]], indices[firsts[~placed]])
         originals[unplaced[placed]], unplaced = firsts[placed], unplaced[~placed]
     return originals[originals]
 
@@ -74,8 +72,11 @@ def _first_with_same(keys: Hashes) -> Integers:
     return firsts[groups]
 
 
-def _is_light_edit(corpus: Corpus, first: int, second: int) -> bool:
-    offsets = corpus.word_offsets
-    rows = [corpus.word_hashes[offsets[index] : offsets[index + 1]].tolist() for index in (first, second)]
-    allowed = int(MAX_EDITED_SHARE * max(map(len, rows)))
-    return Levenshtein.distance(rows[0], rows[1], score_cutoff=allowed) <= allowed
+def _are_light_edits(corpus: Corpus, rows: Integers, others: Integers) -> Mask:
+    counts = corpus.word_counts
+    are_light = abs(counts[rows] - counts[others]) <= MAX_EDITED_SHARE * np.maximum(counts[rows], counts[others])
+    for batch in batches(np.flatnonzero(are_light), counts[rows[are_light]]):
+        sides = [words_of(corpus, side[batch]).spell() for side in (rows, others)]
+        edited = cpdist(sides[0], sides[1], scorer=Levenshtein.normalized_distance, score_cutoff=MAX_EDITED_SHARE)
+        are_light[batch] = edited <= MAX_EDITED_SHARE
+    return are_light

@@ -47,6 +47,12 @@ class Words:
     def any_at(self, positions: Integers) -> Mask:
         return np.bincount(self.rows[positions], minlength=len(self.counts)) > 0
 
+    def spell(self) -> list[str]:
+        """Each row with one character for each word, which rapidfuzz compares far faster than lists."""
+        letters = (self.hashes % 0x100000 + 0x10000).astype("<u4").tobytes().decode("utf-32-le")
+        spans = zip(self.starts.tolist(), self.counts.tolist(), strict=True)
+        return [letters[start : start + count] for start, count in spans]
+
     def with_openings(self) -> "Words":
         return Words(np.insert(self.hashes, self.starts, EDGE), self.counts + 1)
 
@@ -65,9 +71,11 @@ def words_of(corpus: Corpus, indices: Integers, limit: int | None = None) -> Wor
 def in_batches(corpus: Corpus, indices: Integers | None = None) -> Iterator[Words]:
     """Whole rows in order, few enough at a time that memory does not grow with the file."""
     indices = np.arange(len(corpus)) if indices is None else indices
-    batches = np.cumsum(corpus.word_counts[indices]) // WORDS_PER_BATCH
-    for batch in np.split(indices, np.flatnonzero(np.diff(batches)) + 1):
-        yield words_of(corpus, batch)
+    return (words_of(corpus, batch) for batch in batches(indices, corpus.word_counts[indices]))
+
+
+def batches(items: Integers, word_counts: Integers) -> list[Integers]:
+    return np.split(items, np.flatnonzero(np.diff(np.cumsum(word_counts) // WORDS_PER_BATCH)) + 1)
 
 
 def occurrences(values: Hashes, among: Hashes) -> Integers:

@@ -85,7 +85,11 @@ def _vote(
 
 
 def _confirm(reference: Reference, side: Distinct, texts: Integers, sources: Integers) -> Matches:
-    kept = cpdist(_spell(side, texts), _spell(reference.texts, sources), scorer=LCSseq.similarity, dtype=np.int64)
+    rows = (
+        words_of(side.corpus, side.indices[texts]),
+        words_of(reference.texts.corpus, reference.texts.indices[sources]),
+    )
+    kept = cpdist(rows[0].spell(), rows[1].spell(), scorer=LCSseq.similarity, dtype=np.int64)
     lengths, source_lengths = side.lengths[texts], reference.texts.lengths[sources]
     edits = BITS_PER_LOST_WORD * (source_lengths - kept) + BITS_PER_ADDED_WORD * (lengths - kept)
     matches = Matches(texts, sources, reference.text_bits(side)[sources] - edits)
@@ -98,13 +102,3 @@ def _is_light_edit(lengths: Integers, source_lengths: Integers, kept: Integers) 
     may_add = (MAX_EDITED_SHARE * lengths).clip(np.where(lost == 0, MAX_GREETING_WORDS, 2))
     is_light: Mask = (kept >= MIN_KEPT_WORDS) & (lost <= may_lose) & (added <= may_add)
     return is_light
-
-
-def _spell(side: Distinct, texts: Integers) -> list[str]:
-    """Each text with one character for each word, which rapidfuzz compares far faster than lists."""
-    words = words_of(side.corpus, side.indices[texts])
-    letters = (words.hashes % 0x100000 + 0x10000).astype("<u4").tobytes().decode("utf-32-le")
-    return [
-        letters[start : start + count]
-        for start, count in zip(words.starts.tolist(), words.counts.tolist(), strict=True)
-    ]
