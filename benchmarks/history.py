@@ -24,11 +24,12 @@ VARIED = {
     "run": "'run-' || n",
     "model": "'model-' || n % 20",
     "tags": "jsonb_build_object('branch', 'branch-' || n % 10)",
+    "series": "'copies'",
     "idempotency_key": "NULL",
     "created_at": "now() - n * interval '1 minute'",
     "score": "40 + 60 * random()",
     "verdict": "(ARRAY['pass', 'review', 'fail'])[1 + n % 3]",
-    # No timed request reads a report, and the copies are never compared, so both are cut short to save disk.
+    # No timed request reads a report, and the copies are only ranked, so both are cut short to save disk.
     "report": "''",
     "replicates": "substring(replicates for 768)",
 }
@@ -66,7 +67,7 @@ def service_with(count: int) -> Iterator[tuple[httpx.Client, dict[str, str]]]:
             "History, one run": "evaluations?project=p&run=run-77",
             "Trend": "trend?project=p",
             "Comparison": f"comparisons?baseline={first}&candidate={second}",
-            "Leaderboard": "leaderboard?project=p",
+            "Leaderboard": "leaderboard?project=p&series=copies",
         }
         with httpx.Client(
             base_url=f"{cluster.url}/v1/", headers={"Authorization": f"Bearer {token}"}, trust_env=False

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import random
 import shlex
@@ -61,6 +62,14 @@ def run(command: Sequence[object], env: dict[str, str] | None = None) -> tuple[f
     return time.perf_counter() - started, usage.ru_maxrss / 1e6
 
 
+def time_peer(command: Sequence[object]) -> float:
+    """NaN where it cannot score the files, as with text that has no spaces."""
+    try:
+        return run(command)[0]
+    except subprocess.CalledProcessError:
+        return math.nan
+
+
 def ratio_row(name: str, ours: Sequence[float], theirs: Sequence[float]) -> list[object]:
     ratio = statistics.median(their / our for our, their in zip(ours, theirs, strict=True))
     return [name, f"{statistics.median(ours):.1f} s", f"{statistics.median(theirs):.1f} s", f"{ratio:.1f}x"]
@@ -89,7 +98,7 @@ def against_peer(
                 score_on(client, reference, reference)
                 new_run, again = (seconds(partial(score_on, client, reference, synthetic)) for _ in range(2))
             cold = run([*LIKEWISE, "score", reference, synthetic, "--report", folder / "report.html"])[0]
-            times.append((cold, new_run, again, run([*peer, reference, synthetic])[0]))
+            times.append((cold, new_run, again, time_peer([*peer, reference, synthetic])))
     *ours, theirs = zip(*times, strict=True)
     for name, our in zip(("`likewise score`", "A new run, known reference", "The same pair again"), ours, strict=True):
         yield ratio_row(f"{corpus.split('/')[1]}, {rows:,} rows: {name}", our, theirs)
