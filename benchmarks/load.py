@@ -14,6 +14,7 @@ import httpx
 from benchmarks.cluster import Cluster, family, running_cluster
 from benchmarks.made_up import made_up
 from benchmarks.table import print_table
+from likewise.store.projects import TREND_RUNS
 
 CLIENTS, TEAMS = 50, 5
 
@@ -36,6 +37,14 @@ def act_as_client(url: str, token: str, number: int, deadline: float) -> Counter
     return statuses
 
 
+def fill_histories(cluster: Cluster) -> None:
+    """Replies grow with a project's runs until the trend is full, which would pass for a leak."""
+    for team in range(TEAMS):
+        with cluster.client(f"team-{team}") as client:
+            runs = [client.submit(made_up(30, 0), made_up(30, 1), project="p", run="r") for _ in range(TREND_RUNS)]
+            client.wait(runs[-1])
+
+
 def watch_memory(cluster: Cluster, seconds: float) -> Iterator[list[str]]:
     for tenth in range(1, 11):
         time.sleep(seconds / 10)
@@ -50,6 +59,7 @@ if __name__ == "__main__":
         running_cluster(Path(folder), workers=2) as service,
         ThreadPoolExecutor(CLIENTS) as pool,
     ):
+        fill_histories(service)
         tokens = [service.token(f"team-{number % TEAMS}") for number in range(CLIENTS)]
         end = time.monotonic() + duration
         clients = [pool.submit(act_as_client, service.url, token, number, end) for number, token in enumerate(tokens)]
