@@ -14,7 +14,7 @@ def word_set(words: str) -> frozenset[str]:
 LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 # ICU's word rules for ASCII, which a test holds equal to it.
 ASCII_WORD = re.compile(
-    r"(?<!_)_*+[A-Za-z0-9]\w*+(?:(?:(?<=[A-Za-z])[.':](?=[A-Za-z])|(?<=\d)[.',;](?=\d))\w++)*+", re.ASCII
+    r"(?<!_)_*+[A-Za-z0-9]\w*+(?:(?:(?<=[A-Za-z])[.':](?=[A-Za-z])|(?<=\d)[.',;](?=\d))\w++)*", re.ASCII
 )
 
 # These stand before a name or a number, so a capital after them starts no sentence.

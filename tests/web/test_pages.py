@@ -147,7 +147,7 @@ def test_datasets_and_runs_can_be_named_and_deleted(team, visit, api):
     assert "went with a deleted dataset" in text_of(page)
     assert "/evidence" not in page.text
     assert "attachment" in browser.get(f"/runs/{run.id}/report?download=true").headers["content-disposition"]
-    assert "has no runs" in text_of(browser.post(f"/runs/{run.id}/delete", data=csrf, follow_redirects=True))
+    assert "No projects yet" in text_of(browser.post(f"/runs/{run.id}/delete", data=csrf, follow_redirects=True))
 
 
 def test_retention_is_set_and_cleared(team, visit, api):

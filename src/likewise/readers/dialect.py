@@ -146,7 +146,7 @@ def with_quoting(dialect: Dialect, text: str) -> Dialect:
     edge = rf"{re.escape(dialect.delimiter)}\r\n"
 
     def survey(inside: str) -> tuple[list[str], int]:
-        cell = re.compile(rf'(?<![^{edge}]) ?"((?:{inside})*+)"(?![^{edge}])')
+        cell = re.compile(rf'(?<![^{edge}]) ?"((?>(?:{inside})*))"(?![^{edge}])')
         return cell.findall(text), cell.sub("", text).count('"')
 
     quoted, strays = survey('[^"]++|""')

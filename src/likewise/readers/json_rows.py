@@ -12,7 +12,7 @@ from likewise.readers.table import FEWEST_ROWS, longest_record, past_limit
 from likewise.readers.text import NOT_A_ROW, Piece, TextFile, TextTable
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
-JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:|\s*\[\s*"(?:[^"\\\n]|\\.)*+"\s*,\s*"')
+JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?>(?:[^"\\\n]|\\.)*)"\s*:|\s*\[\s*"(?>(?:[^"\\\n]|\\.)*)"\s*,\s*"')
 # Files joined end to end have byte-order marks between their rows.
 SPACE = re.compile(r"[\s\ufeff]*")
 # int refuses very long numbers, and Decimal does not.
