@@ -38,12 +38,12 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
     missing = alone[scale, :size, 0]
     topics = name_topics(reference, missing, comparison.synthetic, reference.corpus)
     rows = "reference rows" if size == len(reference.corpus) else f"{size:,} sampled reference rows"
+    widespread = " With so many, some will differ in manner rather than in subject."
     finding = Finding(
         kind="missing_topics",
         message=f"{percent(excess.share)} of {rows} have few synthetic rows like them or none, against "
         f"{percent(excess.expected)} for real text.{describe(reference, missing, comparison.synthetic, topics)}"
-        + " With so many, some will differ in manner rather than in subject."
-        * (excess.share > WIDESPREAD_SHARE),
+        + (widespread if excess.share > WIDESPREAD_SHARE else ""),
         share=excess.share,
         expected_share=excess.expected,
         rows=row_numbers(reference.corpus, reference.indices[missing]),

@@ -108,7 +108,8 @@ def singles_out(reference: Corpus, phrase: Phrase) -> bool:
     rare = {word for word in words if np.count_nonzero(reference.word_hashes == np.uint64(word)) < MIN_PHRASE_ROWS}
     suspects = [words, *(pair for pair in pairwise(words) if rare.issuperset(pair))]
     holding = rows_holding(reference, suspects)
-    is_peculiar = (holding.sum(axis=1) > 0) & (holding.sum(axis=1) < MIN_PHRASE_ROWS)
+    row_counts = holding.sum(axis=1)
+    is_peculiar = (row_counts > 0) & (row_counts < MIN_PHRASE_ROWS)
     is_whole_row = (reference.word_counts[holding[0]] == len(words)).any()
     return bool(is_peculiar[1:].any() or (is_peculiar[0] and (rare or is_whole_row)))
 
