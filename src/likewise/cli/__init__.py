@@ -39,7 +39,7 @@ def _describe(
 
 
 def main() -> None:
-    # Collecting garbage among the imports, and again on the way out, took a fifth of a quick command's time.
+    # Collecting garbage among the imports, and again on the way out, slows a quick command and frees little.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
