@@ -12,15 +12,15 @@ from uuid import uuid4
 import httpx
 import psutil
 
-from likewise.client import Client
+from likewise.client.client import Client
 from likewise.local.part import free_port
 from likewise.local.servers import Servers, private_servers
+from likewise.schema.requests import Role, TokenRequest
+from likewise.service.store.database import Database
+from likewise.service.store.schema import migrate
+from likewise.service.store.teams import ensure_team
+from likewise.service.store.tokens import create_token_as_operator
 from likewise.settings import Settings
-from likewise.store.database import Database
-from likewise.store.schema import migrate
-from likewise.store.teams import ensure_team
-from likewise.store.tokens import create_token_as_operator
-from likewise.submission import Role, TokenRequest
 
 
 class Cluster:

@@ -9,9 +9,9 @@ from scipy.optimize import brentq
 
 from benchmarks.pools import Pool, mixture, pool_of, shuffled, true_scores
 from benchmarks.table import print_table
-from likewise.comparison import judge
-from likewise.scoring.headline import estimate
-from likewise.scoring.sample import Sample
+from likewise.engine.scoring.headline import estimate
+from likewise.engine.scoring.sample import Sample
+from likewise.judging.differences import judge
 
 GAP = 2.0
 

@@ -9,7 +9,7 @@ from random import Random
 from icu4py.breakers import SentenceBreaker
 
 from benchmarks.public_data import read_texts
-from likewise.segmentation import word_spans
+from likewise.engine.text.segmentation import word_spans
 
 # Planted rows are made from this many rows that are kept apart, so that trials share their embeddings.
 DONORS = 300

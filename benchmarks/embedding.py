@@ -14,10 +14,10 @@ import numpy as np
 
 from benchmarks.public_data import DATA_DIR, read_texts
 from likewise.arrays import Floats
-from likewise.embedding import Encoder, embed, load_encoder
-from likewise.embedding.encoder import unit_length
-from likewise.scoring.headline import SEMANTIC_WEIGHT
-from likewise.scoring.semantic import corrected_cosine, semantic_score
+from likewise.engine.embedding import Encoder, embed, load_encoder
+from likewise.engine.embedding.encoder import unit_length
+from likewise.engine.scoring.headline import SEMANTIC_WEIGHT
+from likewise.engine.scoring.semantic import corrected_cosine, semantic_score
 from likewise.settings import load_settings
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from likewise.embedding import Encoder, RowEmbeddings, embed, load_encoder
+from likewise.engine.embedding import Encoder, RowEmbeddings, embed, load_encoder
 from likewise.settings import load_settings
 
 

@@ -27,9 +27,9 @@ from benchmarks.cluster import Cluster, family, kill_tree, running_cluster, sign
 from benchmarks.made_up import made_up
 from benchmarks.table import print_table
 from likewise.errors import ConflictError
+from likewise.service.store.jobs import MAX_FAILURES
+from likewise.service.store.models import Job
 from likewise.settings import Settings
-from likewise.store.jobs import MAX_FAILURES
-from likewise.store.models import Job
 
 SHARD_CHARACTERS = 1_500
 PAIR_ROWS = (15, 20, 25, 30, 60, 70)

@@ -18,15 +18,16 @@ from benchmarks.defects import clean_pair, load_source, plant
 from benchmarks.embedding_cache import cached_embed
 from benchmarks.public_data import DATA_DIR, read_texts
 from likewise.arrays import Floats
-from likewise.corpus import build_corpus
-from likewise.dataset import Dataset
-from likewise.diagnosis import PRIVACY_KINDS, Kind
-from likewise.findings import diagnose, language_shift
-from likewise.findings.comparison import Comparison, Rows
-from likewise.findings.verdict import run_checks
-from likewise.result import grade_of
-from likewise.scoring.headline import point_scores
-from likewise.scoring.sample import Sample, draw
+from likewise.engine.findings import diagnose
+from likewise.engine.findings.quality import language_shift
+from likewise.engine.findings.registry import run_checks
+from likewise.engine.findings.sides import Comparison, Rows
+from likewise.engine.scoring.headline import point_scores
+from likewise.engine.scoring.sample import Sample, draw
+from likewise.engine.text.corpus import build_corpus
+from likewise.readers.dataset import Dataset
+from likewise.schema.findings import PRIVACY_KINDS, Kind
+from likewise.schema.result import grade_of
 
 CORPORA = ("banking77", "medical-abstracts", "hotel-reviews-de", "hotel-reviews-zh")
 HELD_OUT = ("math-questions", "hotel-reviews-es")

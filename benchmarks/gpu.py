@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.table import print_table
 from benchmarks.timing import LIKEWISE, Rows, run, seconds, write_large
-from likewise.embedding import embed, load_encoder
+from likewise.engine.embedding import embed, load_encoder
 from likewise.readers import read_datasets
 from likewise.settings import load_settings
 

@@ -14,8 +14,8 @@ from sqlalchemy.orm import Session
 from benchmarks.cluster import kill_tree, running_cluster
 from benchmarks.made_up import made_up
 from benchmarks.table import print_table
-from likewise.client import Client
-from likewise.store.models import Evaluation, Outcome, Statistic
+from likewise.client.client import Client
+from likewise.service.store.models import Evaluation, Outcome, Statistic
 
 REPEATS = 25
 VARIED = {

@@ -14,7 +14,7 @@ import httpx
 from benchmarks.cluster import Cluster, family, running_cluster
 from benchmarks.made_up import made_up
 from benchmarks.table import print_table
-from likewise.store.projects import TREND_RUNS
+from likewise.service.store.projects import TREND_RUNS
 
 CLIENTS, TEAMS = 50, 5
 

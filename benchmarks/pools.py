@@ -8,10 +8,10 @@ import numpy as np
 from benchmarks.embedding_cache import cached_embed
 from benchmarks.public_data import read_texts
 from likewise.arrays import Floats, Integers
-from likewise.corpus import Corpus, build_corpus
+from likewise.engine.scoring.headline import Estimate, estimate, point_scores
+from likewise.engine.scoring.sample import Sample
+from likewise.engine.text.corpus import Corpus, build_corpus
 from likewise.readers import read_datasets
-from likewise.scoring.headline import Estimate, estimate, point_scores
-from likewise.scoring.sample import Sample
 from likewise.settings import Settings
 
 

@@ -16,12 +16,12 @@ import numpy as np
 from benchmarks.defects import load_source, plant
 from benchmarks.public_data import read_texts
 from likewise.arrays import Integers
-from likewise.corpus import Corpus, build_corpus
-from likewise.dataset import Dataset
-from likewise.diagnosis import PRIVACY_KINDS, Finding
-from likewise.findings.privacy import check_privacy
-from likewise.findings.privacy.distinct import find_distinct
-from likewise.findings.words import words_of
+from likewise.engine.findings.privacy import check_privacy
+from likewise.engine.findings.privacy.distinct import find_distinct
+from likewise.engine.findings.support.words import words_of
+from likewise.engine.text.corpus import Corpus, build_corpus
+from likewise.readers.dataset import Dataset
+from likewise.schema.findings import PRIVACY_KINDS, Finding
 
 CORPORA = (
     "corpora/banking77",

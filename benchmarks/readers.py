@@ -8,8 +8,8 @@ from collections.abc import Callable
 from itertools import cycle, islice
 
 from benchmarks.public_data import read_texts
+from likewise.engine.text.segmentation import count_sentences, split_words
 from likewise.readers import File, read_datasets
-from likewise.segmentation import count_sentences, split_words
 from likewise.settings import Settings
 
 ROWS = 1_000_000

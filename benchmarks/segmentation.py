@@ -7,7 +7,7 @@ from statistics import fmean
 from icu4py.breakers import SentenceBreaker
 
 from benchmarks.public_data import DATA_DIR
-from likewise.segmentation import count_sentences, split_words
+from likewise.engine.text.segmentation import count_sentences, split_words
 
 
 def count_icu_sentences(text: str) -> int:

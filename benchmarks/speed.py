@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.table import print_table
 from benchmarks.timing import LIKEWISE, Rows, run, seconds, write_halves, write_large
-from likewise.client import Client
+from likewise.client.client import Client
 
 CHINESE = "pairs/hotel-reviews-zh/real"
 

@@ -18,7 +18,7 @@ os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 @pytest.fixture(scope="session")
 def encoder():
-    from likewise.evaluation import kept_encoder
+    from likewise.engine.evaluate import kept_encoder
     from likewise.settings import load_settings
 
     return kept_encoder(load_settings())

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from likewise.cleaning import clean
+from likewise.engine.cleaning import clean
 from likewise.errors import InputError
 from tests.findings.privacy.rows import found, part, rows
 

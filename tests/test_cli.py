@@ -120,7 +120,7 @@ def test_a_failed_job_exits_3_with_its_sentence(run):
 def test_no_fault_passes_for_a_failed_gate(run, monkeypatch):
     monkeypatch.setenv("LIKEWISE_DATABASE_URL", "postgresql://host:port/name")
     assert "must be a Postgres URL" in run("admin team list", 2).err
-    monkeypatch.setattr("likewise.evaluation.evaluate", lambda *_, **__: {}["a confidential row"])
+    monkeypatch.setattr("likewise.engine.evaluate.evaluate", lambda *_, **__: {}["a confidential row"])
     printed = run("score reference.csv run-1.csv", 3).err
     assert "KeyError" in printed
     assert "confidential" not in printed

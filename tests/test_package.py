@@ -25,10 +25,10 @@ def test_every_export_exists():
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import likewise_api.app", RUNTIMES | {"likewise.pipeline", "sklearn"}),
+        ("import likewise_api.app", RUNTIMES | {"likewise.engine", "sklearn"}),
         ("import likewise.cli", {"numpy", "httpx", "sqlalchemy"}),
-        ("import likewise.cli.views, likewise.client", {"numpy", "sqlalchemy", "celery", "jinja2"}),
-        ("import likewise.evaluation", RUNTIMES | {"sqlalchemy", "celery", "pandas"}),
+        ("import likewise.cli.views, likewise.client.client", {"numpy", "sqlalchemy", "celery", "jinja2"}),
+        ("import likewise.engine.evaluate", RUNTIMES | {"sqlalchemy", "celery", "pandas"}),
     ],
 )
 def test_each_entry_point_imports_only_what_it_needs(code, unwanted):

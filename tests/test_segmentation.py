@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from icu4py.breakers import WordBreaker
 
 from benchmarks.segmentation import measure
-from likewise.segmentation import count_sentences, split_words, word_spans
+from likewise.engine.text.segmentation import count_sentences, split_words, word_spans
 from tests.public_data import needs_public_data
 
 any_text = st.text("aZ19_.',;:?\" @-\n") | st.text(st.characters(codec="ascii")) | st.text()

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from likewise.logs import configure_logging
+from likewise.service.logs import configure_logging
 from likewise.settings import load_settings
 from likewise_api.app import create_app
 

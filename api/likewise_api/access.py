@@ -11,11 +11,11 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from starlette.types import Message
 
-from likewise.backend import Backend
 from likewise.errors import AuthenticationError, RoleError
-from likewise.store.database import Caller, TeamSession
-from likewise.store.tokens import authenticate
-from likewise.submission import Role
+from likewise.schema.requests import Role
+from likewise.service.backend import Backend
+from likewise.service.store.database import Caller, TeamSession
+from likewise.service.store.tokens import authenticate
 
 ROLES: tuple[Role, ...] = get_args(Role)
 FORM_OVERHEAD_BYTES = 64 * 1024

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from likewise.backend import Backend
+from likewise.service.backend import Backend
 from likewise.settings import Settings
 from likewise_api.problems import PROBLEM_RESPONSES, handle_errors
 from likewise_api.request_log import RequestLog

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from sqlalchemy import func, select
 
-from likewise.store.database import Database
-from likewise.store.models import Counter, Job
-from likewise.store.workers import count_workers
+from likewise.service.store.database import Database
+from likewise.service.store.models import Counter, Job
+from likewise.service.store.workers import count_workers
 
 COUNTERS = {
     "evaluations": ("status", "Evaluations that have ended."),

@@ -9,10 +9,10 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from likewise.errors import InputError, describe_invalid
-from likewise.record import Record
-from likewise.statuses import status_of
-from likewise.store.database import OUTAGES
-from likewise.submission import UNPRINTABLE
+from likewise.schema.fields import UNPRINTABLE
+from likewise.schema.http_errors import status_of
+from likewise.schema.record import Record
+from likewise.service.store.database import OUTAGES
 from likewise_api.web.errors import error_page, is_page
 
 MEDIA_TYPE = "application/problem+json"

@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from likewise.store.models import Base
+from likewise.service.store.models import Base
 
 context.configure(connection=context.config.attributes["connection"], target_metadata=Base.metadata)
 with context.begin_transaction():

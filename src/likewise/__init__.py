@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from likewise.errors import EvaluationError, InputError, LikewiseError, ModelError, ServiceError
 
 if TYPE_CHECKING:
-    from likewise.analysis import Analysis
-    from likewise.cleaning import clean
-    from likewise.client import Client
-    from likewise.evaluation import evaluate
-    from likewise.result import Result
+    from likewise.client.client import Client
+    from likewise.engine.cleaning import clean
+    from likewise.engine.evaluate import evaluate
+    from likewise.schema.analysis import Analysis
+    from likewise.schema.result import Result
 
 __all__ = [
     "Analysis",
@@ -26,7 +26,13 @@ __all__ = [
 ]
 
 # Loaded on first use, so that the API and quick commands do not pay for the scoring libraries.
-_HOMES = {"Analysis": "analysis", "Client": "client", "Result": "result", "clean": "cleaning", "evaluate": "evaluation"}
+_HOMES = {
+    "Analysis": "schema.analysis",
+    "Client": "client.client",
+    "Result": "schema.result",
+    "clean": "engine.cleaning",
+    "evaluate": "engine.evaluate",
+}
 
 
 def __getattr__(name: str) -> Any:

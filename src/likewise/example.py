@@ -5,8 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from uuid import UUID
 
-from likewise.options import Options
-from likewise.submission import SideRequest, Submission
+from likewise.schema.options import Options
+from likewise.schema.requests import SideRequest, Submission
 
 PROJECT = "example"
 REFERENCE = "reference.csv"

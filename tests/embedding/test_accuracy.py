@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from likewise.embedding import embed
-from likewise.embedding.rounding import round_weights
+from likewise.engine.embedding import embed
+from likewise.engine.embedding.int8.rounding import round_weights
 from tests.public_data import DATA_DIR, needs_public_data, read_texts
 
 # Model-written, and not among the probes that the engine is calibrated on.
@@ -26,7 +26,7 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def stock(encoder):
-    from likewise.embedding.stock import StockEncoder
+    from likewise.engine.embedding.stock import StockEncoder
 
     return StockEncoder(encoder.identity.name)
 

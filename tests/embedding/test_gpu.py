@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 
-from likewise.embedding import MemoryCache, embed, gpu, load_encoder, loading
+from likewise.engine.embedding import MemoryCache, embed, gpu, load_encoder, loading
 from likewise.errors import ModelError
 from likewise.settings import Settings
 from tests.tiny_model import save_tiny_model

@@ -10,7 +10,7 @@ import httpx2
 import numpy as np
 import pytest
 
-from likewise.embedding import embed, load_encoder, loading
+from likewise.engine.embedding import embed, load_encoder, loading
 from likewise.errors import ModelError
 from likewise.settings import Settings
 from tests.tiny_model import save_tiny_model
@@ -76,7 +76,7 @@ def test_sentence_transformers_takes_over_when_the_probes_disagree(load, folder,
 
 
 def test_two_conversions_at_once_give_one_model(folder, tmp_path, monkeypatch):
-    from likewise.embedding import stock
+    from likewise.engine.embedding import stock
 
     # Threads stand in for processes, but transformers can load only one model at a time in a process.
     models = [stock.StockEncoder(str(folder)) for _ in range(2)]

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from likewise.embedding import embed, rows
-from likewise.embedding.windows import split_into_windows
+from likewise.engine.embedding import embed, rows
+from likewise.engine.embedding.windows import split_into_windows
 
 OPENING = "Thank you for writing to the help desk, where we read every message with care. " * 8
 

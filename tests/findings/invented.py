@@ -4,11 +4,11 @@ from random import Random
 
 import numpy as np
 
-from likewise.corpus import build_corpus
-from likewise.dataset import Dataset
-from likewise.findings import diagnose
-from likewise.findings.words import words_of
-from likewise.scoring.sample import Sample, draw
+from likewise.engine.findings import diagnose
+from likewise.engine.findings.support.words import words_of
+from likewise.engine.scoring.sample import Sample, draw
+from likewise.engine.text.corpus import build_corpus
+from likewise.readers.dataset import Dataset
 
 TOPICS = {
     "fruit": "apple pear plum cherry lemon melon grape peach mango orange orchard basket harvest juice seed",

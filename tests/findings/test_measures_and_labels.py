@@ -3,9 +3,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from likewise.findings import diagnose
-from likewise.findings.labels import compare_labels
-from likewise.findings.variety import vendi_score
+from likewise.engine.findings import diagnose
+from likewise.engine.findings.labels import compare_labels
+from likewise.engine.findings.quality.variety import vendi_score
 from tests.findings.invented import HOME_TOPICS, diagnose_texts, labelled_rows, rows, sample_of
 
 REFERENCE, REFERENCE_LABELS = labelled_rows(400, 1)

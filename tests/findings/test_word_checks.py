@@ -4,10 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
-from likewise.findings import words
-from likewise.findings.check import MAX_EXCERPT_CHARACTERS, excerpt, excess_p_value, percent
-from likewise.findings.loops import looping_rows
-from likewise.findings.repeats import repeating_rows
+from likewise.engine.findings.quality.loops import looping_rows
+from likewise.engine.findings.support import words
+from likewise.engine.findings.support.excerpts import MAX_EXCERPT_CHARACTERS, excerpt
+from likewise.engine.findings.support.repeats import repeating_rows
+from likewise.engine.findings.support.significance import excess_p_value
+from likewise.schema.wording import percent
 from tests.findings.invented import corpus_of, diagnose_texts, rows
 from tests.public_data import DATA_DIR, needs_public_data, read_texts
 

@@ -8,11 +8,11 @@ import httpx
 import pytest
 from sqlalchemy import make_url
 
-from likewise.client import Client
+from likewise.client.client import Client
+from likewise.client.discovery import find_local
 from likewise.errors import InputError, ServiceError
 from likewise.example import example_file
 from likewise.local import roles
-from likewise.local.discovery import find_local
 from likewise.local.part import eventually, free_port
 from likewise.local.servers import private_servers
 from likewise.local.service import running_service

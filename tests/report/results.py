@@ -4,9 +4,20 @@ from typing import get_args
 
 import numpy as np
 
-from likewise.charts import FEATURES, Charts, Distribution, Projection
-from likewise.diagnosis import Check, Evidence, Example, Excerpt, Finding, Kind, Labels, LabelScore, Measure, Utility
-from likewise.result import Input, Method, Result, Score, grade_of
+from likewise.schema.charts import FEATURES, Charts, Distribution, Projection
+from likewise.schema.findings import (
+    Check,
+    Evidence,
+    Example,
+    Excerpt,
+    Finding,
+    Kind,
+    Labels,
+    LabelScore,
+    Measure,
+    Utility,
+)
+from likewise.schema.result import Input, Method, Result, Score, grade_of
 
 KINDS = get_args(Kind)
 

@@ -8,11 +8,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from jinja2 import DictLoader
 
-from likewise.diagnosis import Check
 from likewise.report import create_environment, render_report, render_summary
 from likewise.report.command import score_command
-from likewise.report.wording import KINDS as KIND_TERMS
-from likewise.report.wording import LOCALES
+from likewise.schema.findings import Check
+from likewise.schema.wording import KINDS as KIND_TERMS
+from likewise.schema.wording import LOCALES
 from tests.report.page import Page
 from tests.report.results import KINDS, make_charts, make_evidence, make_finding, make_labels, make_method, make_result
 

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from likewise.diagnosis import Excerpt
 from likewise.report.text import prose, stretches
+from likewise.schema.findings import Excerpt
 
 
 @given(st.lists(st.text(max_size=20), max_size=9))

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 from sklearn.decomposition import PCA
 
-from likewise.result import format_score, grade_of
-from likewise.scoring.classic import classic_scores
-from likewise.scoring.headline import point_scores
-from likewise.scoring.projection import project
-from likewise.scoring.semantic import corrected_cosine
-from likewise.scoring.structure import corrected_distance
+from likewise.engine.scoring.classic import classic_scores
+from likewise.engine.scoring.headline import point_scores
+from likewise.engine.scoring.projection import project
+from likewise.engine.scoring.semantic import corrected_cosine
+from likewise.engine.scoring.structure import corrected_distance
+from likewise.schema.result import format_score, grade_of
 from tests.public_data import DATA_DIR, needs_public_data
 
 features = st.lists(st.integers(1, 6) | st.floats(0, 50), min_size=10, max_size=60).map(lambda v: np.array(v, float))

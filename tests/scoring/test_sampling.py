@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 
 from benchmarks.embedding_cache import cached_embed
 from benchmarks.made_up import made_up
-from likewise.comparison import judge
-from likewise.corpus import build_corpus, hash_texts
-from likewise.dataset import Dataset
-from likewise.scoring.headline import estimate, point_scores
-from likewise.scoring.sample import Sample, draw, draw_rows, structure_of
-from likewise.scoring.structure import corrected_distance, structure_score
+from likewise.engine.scoring.headline import estimate, point_scores
+from likewise.engine.scoring.sample import Sample, draw, draw_rows, structure_of
+from likewise.engine.scoring.structure import corrected_distance, structure_score
+from likewise.engine.text.corpus import build_corpus, hash_texts
+from likewise.judging.differences import judge
+from likewise.readers.dataset import Dataset
 from tests.public_data import needs_public_data, read_texts
 
 

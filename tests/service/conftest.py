@@ -8,10 +8,10 @@ from sqlalchemy import delete
 
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.made_up import made_up
-from likewise.backend import Backend
-from likewise.client import Client
+from likewise.client.client import Client
+from likewise.service.backend import Backend
+from likewise.service.store.models import Job
 from likewise.settings import Settings
-from likewise.store.models import Job
 from likewise_worker.attempt import run_next_job
 
 LIMITS = {

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.cluster import running_cluster
-from likewise.store.schema import latest_revision
+from likewise.service.store.schema import latest_revision
 from tests.texts import example_rows
 
 SAVED = Path(__file__).parent / "saved_databases"

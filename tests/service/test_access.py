@@ -11,11 +11,11 @@ from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import iter_route_contexts
 from sqlalchemy import delete, func, select, text, update
 
-from likewise.client import Client
+from likewise.client.client import Client
+from likewise.service.store.database import Caller
+from likewise.service.store.models import Evaluation, TeamOwned, Token
+from likewise.service.store.teams import ensure_team
 from likewise.settings import Settings
-from likewise.store.database import Caller
-from likewise.store.models import Evaluation, TeamOwned, Token
-from likewise.store.teams import ensure_team
 from likewise_api.app import create_app
 from tests.service.conftest import REFERENCE, SYNTHETIC
 from tests.web.support import sign_in

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 import likewise
 from benchmarks.made_up import made_up
 from likewise.errors import ConflictError, EvaluationError, InputError, LimitError, NotFoundError, QuotaError
-from likewise.store.models import Chunk, Vector
+from likewise.service.store.models import Chunk, Vector
 from tests.service.conftest import LIMITS, REFERENCE, SYNTHETIC
 from tests.texts import EXAMPLES, example_texts
 

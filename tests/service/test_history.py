@@ -10,12 +10,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 from benchmarks.made_up import made_up
-from likewise.comparison import compare
 from likewise.errors import ConflictError, InputError
-from likewise.store.database import Caller
-from likewise.store.outcomes import load_run
-from likewise.store.teams import find_team
-from likewise.submission import SortKey
+from likewise.judging.comparison import compare
+from likewise.schema.requests import SortKey
+from likewise.service.store.database import Caller
+from likewise.service.store.outcomes import load_run
+from likewise.service.store.teams import find_team
 from tests.service.conftest import REFERENCE
 
 HOSTILE = "=1+1 <b>`@all` [x](http://example.com)"

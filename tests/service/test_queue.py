@@ -14,13 +14,14 @@ from sqlalchemy import delete, func, select, text, update
 
 import likewise
 from benchmarks.made_up import made_up
+from likewise.engine.evaluate import kept_encoder
+from likewise.engine.findings.privacy.distinct import Distinct
 from likewise.errors import GpuError
-from likewise.evaluation import kept_encoder
-from likewise.findings.privacy.distinct import Distinct
-from likewise.store import jobs, memos
-from likewise.store.database import OUTAGES, Caller
-from likewise.store.models import Dataset, Delivery, Evaluation, Job, MemoChunk, Vector
-from likewise.store.workers import check_in
+from likewise.service.store import jobs
+from likewise.service.store.database import OUTAGES, Caller
+from likewise.service.store.models import Dataset, Delivery, Evaluation, Job, MemoChunk, Vector
+from likewise.service.store.workers import check_in
+from likewise_worker import memos
 from likewise_worker.attempt import run_next_job
 from likewise_worker.deliveries import deliver_webhooks
 from likewise_worker.sweeper import sweep, tidy

@@ -10,10 +10,10 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from likewise.errors import ServiceError
-from likewise.store import evaluations, outcomes, projects
-from likewise.store.database import Caller, Database
-from likewise.store.schema import alembic_config, migrate
-from likewise.store.teams import find_team
+from likewise.service.store import evaluations, outcomes, projects
+from likewise.service.store.database import Caller, Database
+from likewise.service.store.schema import alembic_config, migrate
+from likewise.service.store.teams import find_team
 from tests.service.save_database import SAVED, TEAM
 
 REVISIONS = [script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()]

@@ -6,7 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from likewise.local.part import free_port
-from likewise.result import format_score
+from likewise.schema.result import format_score
 from likewise.settings import Settings
 from likewise_api.app import create_app
 from likewise_api.web.cookies import SIGN_IN_COOKIE

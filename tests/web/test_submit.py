@@ -4,7 +4,7 @@ import random
 import pandas as pd
 import pytest
 
-from likewise.store.datasets import CHUNK_BYTES
+from likewise.service.store.datasets import CHUNK_BYTES
 from tests.report.page import Page
 from tests.web.support import address_of, fields_of, text_of, upload, worker_paused
 

@@ -6,10 +6,10 @@ from functools import cache
 
 from celery import Celery, Task, signals
 
-from likewise.backend import Backend
-from likewise.broker import WAKE_TASK, broker_settings
-from likewise.logs import configure_logging
-from likewise.release import code_digest
+from likewise.engine.code_digest import code_digest
+from likewise.service.backend import Backend
+from likewise.service.broker import WAKE_TASK, broker_settings
+from likewise.service.logs import configure_logging
 from likewise.settings import load_settings, require
 from likewise_worker.lease import shutting_down
 from likewise_worker.sweeper import HAND_BACK_SIGNAL, Sweeper

@@ -7,13 +7,13 @@ import structlog
 from celery.exceptions import SoftTimeLimitExceeded
 from sqlalchemy.orm import Session
 
-from likewise.backend import Backend
+from likewise.engine.evaluate import kept_encoder
 from likewise.errors import GpuError, InputError, ModelError
-from likewise.evaluation import kept_encoder
+from likewise.service.backend import Backend
+from likewise.service.store import jobs
+from likewise.service.store.database import OUTAGES
+from likewise.service.store.workers import check_in, count_workers
 from likewise.settings import Settings
-from likewise.store import jobs
-from likewise.store.database import OUTAGES
-from likewise.store.workers import check_in, count_workers
 from likewise_worker.lease import Lease, ShutdownError, shutting_down
 from likewise_worker.scoring import embed_shard, score_evaluation
 

@@ -7,11 +7,11 @@ import httpx
 import structlog
 from sqlalchemy import delete, func, select
 
-from likewise.backend import Backend
 from likewise.errors import InputError
-from likewise.store.evaluations import describe, select_evaluations
-from likewise.store.models import Delivery, Evaluation, Team
-from likewise.webhooks import check_webhook_url, sign
+from likewise.service.backend import Backend
+from likewise.service.store.evaluations import describe, select_evaluations
+from likewise.service.store.models import Delivery, Evaluation, Team
+from likewise.service.webhooks import check_webhook_url, sign
 
 MAX_TRIES = 8
 TIMEOUT_SECONDS = 5

@@ -9,10 +9,10 @@ from typing import Self
 
 from sqlalchemy.orm import Session
 
-from likewise.backend import Backend
-from likewise.progress import Stage
-from likewise.store import jobs
-from likewise.store.database import OUTAGES
+from likewise.schema.progress import Stage
+from likewise.service.backend import Backend
+from likewise.service.store import jobs
+from likewise.service.store.database import OUTAGES
 
 RENEWAL_SECONDS = 0.5
 OUTAGE_PATIENCE_SECONDS = 300

@@ -9,26 +9,26 @@ from uuid import UUID
 
 from sqlalchemy.orm import Session
 
-from likewise.analysis import Analysis
-from likewise.embedding import Encoder, embed
-from likewise.evaluation import kept_encoder
-from likewise.inputs import Pairing, Part, Selection, read_pairings
-from likewise.options import Options
-from likewise.pipeline import analyse
+from likewise.engine.code_digest import code_digest
+from likewise.engine.embedding import Encoder, embed
+from likewise.engine.evaluate import kept_encoder
+from likewise.engine.pipeline import analyse
 from likewise.readers import File
-from likewise.release import code_digest
-from likewise.resources import DatasetInfo, Evaluation, SideInfo
-from likewise.store import jobs
-from likewise.store.counters import add_to_counters
-from likewise.store.database import Caller
-from likewise.store.datasets import CHUNK_BYTES, find_dataset
-from likewise.store.evaluations import describe, find_evaluation
-from likewise.store.memos import StoredMemo
-from likewise.store.outcomes import find_analysis, report_title, save_outcome
-from likewise.store.stored_file import StoredFile
-from likewise.store.vectors import StoredVectors
+from likewise.readers.inputs import Pairing, Part, Selection, read_pairings
+from likewise.schema.analysis import Analysis
+from likewise.schema.options import Options
+from likewise.schema.responses import DatasetInfo, Evaluation, SideInfo
+from likewise.service.store import jobs
+from likewise.service.store.counters import add_to_counters
+from likewise.service.store.database import Caller
+from likewise.service.store.datasets import CHUNK_BYTES, find_dataset
+from likewise.service.store.evaluations import describe, find_evaluation
+from likewise.service.store.outcomes import find_analysis, report_title, save_outcome
+from likewise.service.store.stored_file import StoredFile
 from likewise_worker.lease import Lease
+from likewise_worker.memos import StoredMemo
 from likewise_worker.shards import plan_shards
+from likewise_worker.vectors import StoredVectors
 
 
 def score_evaluation(lease: Lease) -> None:

@@ -6,10 +6,10 @@ from uuid import UUID
 
 import numpy as np
 
-from likewise.corpus import hash_texts
-from likewise.inputs import Pairing, Part
-from likewise.options import Options
-from likewise.scoring.sample import draw_rows
+from likewise.engine.scoring.sample import draw_rows
+from likewise.engine.text.corpus import hash_texts
+from likewise.readers.inputs import Pairing, Part
+from likewise.schema.options import Options
 
 MAX_ROW_COST = 2_000
 """In characters: about what four windows hold, and the model reads no more of a row."""

@@ -11,14 +11,14 @@ import structlog
 from celery import bootsteps
 from celery.worker import state
 
-from likewise.backend import Backend
+from likewise.service.backend import Backend
+from likewise.service.store import jobs
+from likewise.service.store.database import OUTAGES, Caller
+from likewise.service.store.datasets import delete_unused
+from likewise.service.store.eviction import evict
+from likewise.service.store.teams import all_teams
+from likewise.service.store.workers import check_in, forget_dead_workers
 from likewise.settings import load_settings
-from likewise.store import jobs
-from likewise.store.database import OUTAGES, Caller
-from likewise.store.datasets import delete_unused
-from likewise.store.eviction import evict
-from likewise.store.teams import all_teams
-from likewise.store.workers import check_in, forget_dead_workers
 from likewise_worker.deliveries import deliver_webhooks
 
 HAND_BACK_SIGNAL = signal.SIGUSR2

@@ -3,9 +3,10 @@ from uuid import UUID
 
 from fastapi import Form, Query, UploadFile
 
-from likewise.resources import DatasetInfo, Page
-from likewise.store import datasets
-from likewise.submission import DatasetChange, DatasetQuery, Name
+from likewise.schema.fields import Name
+from likewise.schema.requests import DatasetChange, DatasetQuery
+from likewise.schema.responses import DatasetInfo, Page
+from likewise.service.store import datasets
 from likewise_api.access import Granted, guarded_router
 
 router = guarded_router("/v1/datasets")

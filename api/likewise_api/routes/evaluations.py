@@ -9,11 +9,12 @@ from fastapi import BackgroundTasks, Header, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from likewise.diagnosis import Evidence
-from likewise.export import ExportFormat, export
-from likewise.resources import Evaluation, Page
-from likewise.store import evaluations, history, outcomes, submissions
-from likewise.submission import HistoryFilter, HistoryQuery, Name, Submission
+from likewise.schema.export import ExportFormat, export
+from likewise.schema.fields import Name
+from likewise.schema.findings import Evidence
+from likewise.schema.requests import HistoryFilter, HistoryQuery, Submission
+from likewise.schema.responses import Evaluation, Page
+from likewise.service.store import evaluations, history, outcomes, submissions
 from likewise_api.access import ADMIN_ONLY, Access, Granted, guarded_router
 
 MAX_WAIT_SECONDS = 120

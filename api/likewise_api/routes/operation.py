@@ -6,10 +6,10 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy import text
 from sqlalchemy.exc import ProgrammingError
 
-from likewise.record import Record
-from likewise.store.database import OUTAGES, Database
-from likewise.store.schema import latest_revision
-from likewise.store.workers import count_workers
+from likewise.schema.record import Record
+from likewise.service.store.database import OUTAGES, Database
+from likewise.service.store.schema import latest_revision
+from likewise.service.store.workers import count_workers
 from likewise_api.access import Granted, backend_of, guarded_router
 from likewise_api.metrics import ServiceMetrics
 

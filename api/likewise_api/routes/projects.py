@@ -3,9 +3,10 @@ from uuid import UUID
 
 from fastapi import Query
 
-from likewise.resources import Comparison, Gate, Leaderboard, Page, ProjectInfo, Trend
-from likewise.store import projects
-from likewise.submission import Name, Paging, Percentage
+from likewise.schema.fields import Name, Percentage
+from likewise.schema.requests import Paging
+from likewise.schema.responses import Comparison, Gate, Leaderboard, Page, ProjectInfo, Trend
+from likewise.service.store import projects
 from likewise_api.access import Granted, guarded_router
 
 router = guarded_router("/v1")

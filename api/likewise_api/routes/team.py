@@ -3,9 +3,9 @@ from uuid import UUID
 
 from fastapi import Query
 
-from likewise.resources import AuditEntry, IssuedToken, Page, TeamInfo, TokenInfo, WebhookSecret
-from likewise.store import audit, teams, tokens
-from likewise.submission import Paging, TeamChange, TokenRequest
+from likewise.schema.requests import Paging, TeamChange, TokenRequest
+from likewise.schema.responses import AuditEntry, IssuedToken, Page, TeamInfo, TokenInfo, WebhookSecret
+from likewise.service.store import audit, teams, tokens
 from likewise_api.access import ADMIN_ONLY, Granted, guarded_router
 
 router = guarded_router("/v1")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from likewise.report.plots import Axis
-from likewise.resources import Evaluation, Trend
+from likewise.schema.responses import Evaluation, Trend
 
 LEAST_SPAN = 4
 """In points of score. A narrower axis would make noise look like movement."""

@@ -4,7 +4,7 @@ import hmac
 
 from fastapi import HTTPException, Request, Response
 
-from likewise.store.tokens import SIGN_IN_LIFETIME
+from likewise.service.store.tokens import SIGN_IN_LIFETIME
 
 SIGN_IN_COOKIE = "likewise_sign_in"
 VISIT_COOKIE = "likewise_visit"

@@ -10,13 +10,14 @@ from urllib.parse import unquote
 from starlette.datastructures import FormData, UploadFile
 
 from likewise.errors import InputError
-from likewise.inputs import Part
-from likewise.options import Options
 from likewise.readers import File, Preview, preview
-from likewise.resources import DatasetInfo, Evaluation
-from likewise.store import datasets
-from likewise.store.stored_file import StoredFile
-from likewise.submission import SideRequest, Submission, parse_pairs, parse_parameters
+from likewise.readers.inputs import Part
+from likewise.schema.options import Options
+from likewise.schema.pairs import parse_pairs, parse_parameters
+from likewise.schema.requests import SideRequest, Submission
+from likewise.schema.responses import DatasetInfo, Evaluation
+from likewise.service.store import datasets
+from likewise.service.store.stored_file import StoredFile
 from likewise_api.access import Access
 
 PARTS: tuple[Part, ...] = get_args(Part)

@@ -8,12 +8,12 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.requests import ClientDisconnect
 
-from likewise.backend import Backend
 from likewise.errors import AuthenticationError
-from likewise.store.database import Caller
-from likewise.store.models import Team
-from likewise.store.tokens import authenticate_cookie
-from likewise.submission import Role
+from likewise.schema.requests import Role
+from likewise.service.backend import Backend
+from likewise.service.store.database import Caller
+from likewise.service.store.models import Team
+from likewise.service.store.tokens import authenticate_cookie
 from likewise_api.access import ROLES, GuardedRoute, backend_of
 from likewise_api.web.cookies import SIGN_IN_COOKIE, check_csrf_token, refuse_other_sites
 

@@ -9,8 +9,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup, escape
 
-from likewise.options import DEFAULT_SAMPLE_SIZE
 from likewise.report import create_environment
+from likewise.schema.options import DEFAULT_SAMPLE_SIZE
 from likewise_api.access import ROLES
 from likewise_api.web.assets import asset_url
 from likewise_api.web.charts import TrendChart

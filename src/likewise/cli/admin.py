@@ -11,7 +11,7 @@ from likewise.cli.team import Expiry, RoleOption
 from likewise.errors import ServiceError
 
 if TYPE_CHECKING:
-    from likewise.store.database import Database
+    from likewise.service.store.database import Database
 
 app = Typer(help="Create teams and their first tokens. Needs the database.")
 teams, tokens = Typer(help="Teams."), Typer(help="Tokens.")
@@ -22,8 +22,8 @@ app.add_typer(tokens, name="token", no_args_is_help=True)
 @teams.command("create")
 def create_team(name: str) -> None:
     """Create a team, unless it exists."""
-    from likewise.store.teams import ensure_team
-    from likewise.submission import TeamRequest
+    from likewise.schema.requests import TeamRequest
+    from likewise.service.store.teams import ensure_team
 
     with _database() as database, database.transaction() as session:
         team = ensure_team(session, TeamRequest.checked(name=name).name)
@@ -33,7 +33,7 @@ def create_team(name: str) -> None:
 @teams.command("list")
 def list_teams() -> None:
     """List the teams."""
-    from likewise.store.teams import all_teams
+    from likewise.service.store.teams import all_teams
 
     with _database() as database, database.transaction() as session:
         show(*(team.name for team in all_teams(session)))
@@ -47,8 +47,8 @@ def create_token(
     expires_in_days: Expiry = None,
 ) -> None:
     """Print a new token, this once."""
-    from likewise.store.tokens import create_token_as_operator
-    from likewise.submission import TeamRequest, TokenRequest
+    from likewise.schema.requests import TeamRequest, TokenRequest
+    from likewise.service.store.tokens import create_token_as_operator
 
     request = TokenRequest.checked(name=name or role, role=role, expires_in_days=expires_in_days)
     with _database() as database:
@@ -56,7 +56,7 @@ def create_token(
 
 
 def database_url() -> str:
-    from likewise.local.discovery import find_local
+    from likewise.client.discovery import find_local
     from likewise.settings import load_settings, require
 
     settings = load_settings()
@@ -68,7 +68,7 @@ def database_url() -> str:
 def _database() -> Iterator["Database"]:
     from sqlalchemy.exc import ProgrammingError
 
-    from likewise.store.database import OUTAGES, UNREACHABLE, Database
+    from likewise.service.store.database import OUTAGES, UNREACHABLE, Database
 
     try:
         with closing(Database(database_url())) as database:

@@ -28,7 +28,7 @@ def score(
 ) -> None:
     """Score synthetic text against real text, with no servers."""
     from likewise.cli.views import show_result
-    from likewise.evaluation import evaluate
+    from likewise.engine.evaluate import evaluate
 
     p.check_output(report, reference, synthetic, holdout)
     columns: dict[str, Any] = {"column": column, "synthetic_column": synthetic_column, "label_column": label_column}
@@ -61,8 +61,8 @@ def clean(
     json: p.Json = False,
 ) -> None:
     """Drop the synthetic rows that leak, repeat, loop or are empty."""
-    from likewise import cleaning
     from likewise.cli.views import show_cleaned
+    from likewise.engine import cleaning
 
     p.check_output(output, reference, synthetic, holdout)
     cleaned = cleaning.clean(

@@ -45,9 +45,9 @@ def serve(
 def demo(report: p.Report = Path("likewise-report.html")) -> None:
     """Send the bundled example through the service, and save a report."""
     from likewise.cli.views import show_evaluation, show_leaderboard
-    from likewise.client import Client
+    from likewise.client.client import Client
+    from likewise.client.discovery import find_local
     from likewise.example import PROJECT, example_submissions
-    from likewise.local.discovery import find_local
     from likewise.local.service import running_service
     from likewise.settings import load_settings
 
@@ -93,14 +93,14 @@ def worker() -> None:
 @app.command()
 def migrate() -> None:
     """Create or upgrade the database's tables."""
-    from likewise.store import schema
+    from likewise.service.store import schema
 
     schema.migrate(database_url())
     say("The database is up to date.")
 
 
 def _become(module: str, *arguments: str) -> NoReturn:
-    from likewise.local.discovery import find_local
+    from likewise.client.discovery import find_local
     from likewise.settings import load_settings, require
 
     settings = load_settings()

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from likewise.progress import OnStage, Stage
+from likewise.schema.progress import OnStage, Stage
 
 if TYPE_CHECKING:
     from rich.text import Text

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from likewise.errors import InputError
 
 if TYPE_CHECKING:
-    from likewise.client import Client
+    from likewise.client.client import Client
 
 Reference = Annotated[str, Argument(metavar="REFERENCE", help="The file of real text.")]
 Synthetic = Annotated[str, Argument(metavar="SYNTHETIC", help="The file of generated text.")]
@@ -34,7 +34,7 @@ Summary = Annotated[Path | None, Option(metavar="FILE.md", help="Write the gate'
 
 
 def connect() -> "Client":
-    from likewise.client import Client
+    from likewise.client.client import Client
 
     return Client()
 

@@ -11,8 +11,8 @@ from likewise.cli.output import print_json, progress_bar, save, say
 from likewise.errors import EvaluationError
 
 if TYPE_CHECKING:
-    from likewise.client import Client, EvaluationId
-    from likewise.resources import Evaluation
+    from likewise.client.client import Client, EvaluationId
+    from likewise.schema.responses import Evaluation
 
 GATE_FAILED = 1
 
@@ -50,7 +50,7 @@ def submit(
 ) -> None:
     """Queue an evaluation. In place of a file, @NAME is a stored dataset."""
     from likewise.cli.views import show_evaluation
-    from likewise.submission import parse_pairs, parse_parameters
+    from likewise.schema.pairs import parse_pairs, parse_parameters
 
     for output in (report, summary):
         p.check_output(output, reference, synthetic, holdout)

@@ -8,13 +8,13 @@ from rich.padding import Padding
 from rich.text import Text
 
 from likewise.cli.output import is_narrow, local_time, show, styled, table
-from likewise.diagnosis import Evidence, Finding, Verdict
-from likewise.gate import describe_gap
-from likewise.resources import Comparison, Evaluation, Gate, Leaderboard
-from likewise.result import Result, format_score
+from likewise.schema.findings import Evidence, Finding, Verdict
+from likewise.schema.responses import Comparison, Evaluation, Gate, Leaderboard
+from likewise.schema.result import Result, format_score
+from likewise.schema.wording import describe_gap
 
 if TYPE_CHECKING:
-    from likewise.cleaning import Cleaned
+    from likewise.engine.cleaning import Cleaned
 
 VERDICT_STYLES = {"pass": "bold green", "review": "bold yellow", "fail": "bold red"}
 OUTCOME_STYLES = {"better": "bold green", "worse": "bold red"}

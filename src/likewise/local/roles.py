@@ -9,8 +9,8 @@ from typing import Any
 
 import httpx
 
+from likewise.client.discovery import LocalService, announce
 from likewise.errors import InputError, ServiceError
-from likewise.local.discovery import LocalService, announce
 from likewise.local.part import LOOPBACK, Part, eventually
 from likewise.settings import Settings
 

@@ -9,19 +9,19 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from likewise.client.discovery import ANNOUNCEMENT, LocalService, find_local
+from likewise.client.files import open_private, try_lock, write_private
 from likewise.errors import AuthenticationError, InputError
-from likewise.local.discovery import ANNOUNCEMENT, LocalService, find_local
-from likewise.local.files import open_private, try_lock, write_private
 from likewise.local.part import LOOPBACK, Part, free_port
 from likewise.local.roles import Api, Worker, require_free
 from likewise.local.servers import private_servers
 from likewise.local.supervisor import supervised
+from likewise.schema.requests import TokenRequest
+from likewise.service.store.database import Database
+from likewise.service.store.schema import migrate
+from likewise.service.store.teams import ensure_team
+from likewise.service.store.tokens import authenticate, create_token_as_operator
 from likewise.settings import Settings
-from likewise.store.database import Database
-from likewise.store.schema import migrate
-from likewise.store.teams import ensure_team
-from likewise.store.tokens import authenticate, create_token_as_operator
-from likewise.submission import TokenRequest
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from likewise.dataset import TURN_BREAK
+from likewise.readers.dataset import TURN_BREAK
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")

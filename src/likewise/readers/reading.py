@@ -4,10 +4,10 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from likewise.dataset import Dataset
 from likewise.errors import InputError
 from likewise.readers.cells import Chat, normalise, to_label, to_text
 from likewise.readers.columns import Columns, cell
+from likewise.readers.dataset import Dataset
 from likewise.readers.sources import Source, open_table
 from likewise.readers.table import FEWEST_ROWS, Table, past_limit
 from likewise.settings import Settings

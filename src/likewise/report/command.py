@@ -1,6 +1,6 @@
 import shlex
 
-from likewise.result import Method
+from likewise.schema.result import Method
 
 
 def score_command(method: Method) -> str:

@@ -2,9 +2,10 @@ from importlib.resources import files
 
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from likewise.diagnosis import PRIVACY_KINDS
-from likewise.report import plots, text, wording
-from likewise.result import GRADE_WIDTH, GRADES, format_score
+from likewise.report import plots, text
+from likewise.schema import wording
+from likewise.schema.findings import PRIVACY_KINDS
+from likewise.schema.result import GRADE_WIDTH, GRADES, format_score
 
 
 def create_environment(*extra_loaders: BaseLoader) -> Environment:

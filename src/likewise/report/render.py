@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from likewise.charts import Charts
 from likewise.report.command import score_command
 from likewise.report.environment import create_environment, stylesheet
-from likewise.result import Result
+from likewise.schema.charts import Charts
+from likewise.schema.result import Result
 
 MAX_BYTES = 1_000_000
 VERDICTS_WORST_FIRST = ("fail", "review", "pass")

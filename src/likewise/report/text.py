@@ -6,7 +6,7 @@ from itertools import cycle, pairwise
 
 from markupsafe import Markup
 
-from likewise.diagnosis import Excerpt
+from likewise.schema.findings import Excerpt
 
 CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")

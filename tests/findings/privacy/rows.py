@@ -3,7 +3,7 @@
 from itertools import product
 from random import Random
 
-from likewise.findings.privacy import check_privacy
+from likewise.engine.findings.privacy import check_privacy
 from tests.findings.invented import corpus_of
 
 VOCABULARY = ["".join(letters) for letters in product("bdfgklmnprst", "aeiou", "lmnrs", "aeiou", "kt")]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from likewise.findings.privacy.identifiers import find_identifiers
+from likewise.engine.findings.privacy.identifiers import find_identifiers
 from tests.findings.privacy.rows import found, marked, outcomes, rows
 
 REFERENCE, SYNTHETIC = rows(40, 1), rows(40, 2)

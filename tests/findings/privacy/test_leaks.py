@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from likewise.findings import words
+from likewise.engine.findings.support import words
 from tests.findings.privacy.rows import found, marked, outcomes, part, rows
 from tests.public_data import needs_public_data, read_texts
 

@@ -3,8 +3,8 @@ from uuid import UUID
 
 from fastapi import Form, Request, Response
 
-from likewise.store import datasets, teams
-from likewise.submission import DatasetChange, DatasetQuery
+from likewise.schema.requests import DatasetChange, DatasetQuery
+from likewise.service.store import datasets, teams
 from likewise_api.access import Granted
 from likewise_api.routes.datasets import delete_dataset, rename_dataset
 from likewise_api.web.guard import page_router

@@ -4,10 +4,11 @@ from uuid import UUID
 from fastapi import Request, Response
 
 from likewise.errors import InputError
-from likewise.export import ExportFormat
-from likewise.store import history, overview, projects
-from likewise.store.workers import count_workers
-from likewise.submission import HistoryFilter, HistoryQuery, Name, Paging
+from likewise.schema.export import ExportFormat
+from likewise.schema.fields import Name
+from likewise.schema.requests import HistoryFilter, HistoryQuery, Paging
+from likewise.service.store import history, overview, projects
+from likewise.service.store.workers import count_workers
 from likewise_api.access import Granted
 from likewise_api.routes.evaluations import ExportQuery, export_history
 from likewise_api.web.guard import page_router

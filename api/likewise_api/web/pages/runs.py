@@ -4,8 +4,8 @@ from uuid import UUID
 from fastapi import Query, Request, Response
 
 from likewise.errors import InputError
-from likewise.store import evaluations, outcomes, projects
-from likewise.store.workers import count_workers
+from likewise.service.store import evaluations, outcomes, projects
+from likewise.service.store.workers import count_workers
 from likewise_api.access import Access, Granted
 from likewise_api.routes.evaluations import get_report
 from likewise_api.web.guard import page_router

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from likewise.errors import AuthenticationError
-from likewise.store import tokens
+from likewise.service.store import tokens
 from likewise_api.access import FORM_OVERHEAD_BYTES, Granted, backend_of, limit_body
 from likewise_api.web import cookies
 from likewise_api.web.cookies import SIGN_IN_COOKIE, VISIT_COOKIE

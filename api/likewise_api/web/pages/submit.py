@@ -6,9 +6,9 @@ from fastapi import BackgroundTasks, Request, Response
 
 from likewise import example
 from likewise.errors import InputError
-from likewise.statuses import status_of
-from likewise.store import datasets, evaluations, history, overview, projects
-from likewise.submission import MAX_PAGE_SIZE, HistoryQuery, Paging, Submission
+from likewise.schema.http_errors import status_of
+from likewise.schema.requests import MAX_PAGE_SIZE, HistoryQuery, Paging, Submission
+from likewise.service.store import datasets, evaluations, history, overview, projects
 from likewise_api.access import Access, Granted
 from likewise_api.routes.evaluations import submit_evaluation
 from likewise_api.web.draft import Draft

@@ -3,9 +3,9 @@ from uuid import UUID
 
 from fastapi import Form, Request, Response
 
-from likewise.resources import IssuedToken
-from likewise.store import audit, teams, tokens
-from likewise.submission import Paging, TeamChange, TokenRequest
+from likewise.schema.requests import Paging, TeamChange, TokenRequest
+from likewise.schema.responses import IssuedToken
+from likewise.service.store import audit, teams, tokens
 from likewise_api.access import Access, Granted
 from likewise_api.web.guard import PostedForm, page_router
 from likewise_api.web.rendering import redirect, render

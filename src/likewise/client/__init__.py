@@ -1,0 +1,1 @@
+"""Calling the service. It needs no model, numpy or server."""

@@ -1,0 +1,1 @@
+"""From datasets to a result. Only this package embeds text or runs checks."""

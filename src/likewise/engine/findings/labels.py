@@ -1,0 +1,135 @@
+"""The balance of the labels, the score of each, and how well the synthetic rows teach them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from likewise.arrays import Floats, Hashes, Integers, Mask
+from likewise.engine.findings.privacy.identifiers import find_identifiers
+from likewise.engine.findings.support.classifier import FOLDS, ridge_scores
+from likewise.engine.findings.support.phrases import MAX_PHRASE_CHARACTERS, MIN_PHRASE_ROWS
+from likewise.engine.scoring.headline import point_scores
+from likewise.engine.scoring.sample import Sample
+from likewise.engine.text.corpus import Corpus
+from likewise.schema.findings import Labels, LabelScore, Utility
+
+UNLABELLED, UNNAMED = "(no label)", "(other labels)"
+MIN_SCORED_ROWS = 10
+MAX_TRAINING_ROWS = 5_000
+MAX_LABELS = 1_000
+PENALTY = 0.3
+
+
+def compare_labels(reference: Sample, synthetic: Sample, holdout: Sample | None) -> Labels | None:
+    real_labels, our_labels = reference.corpus.dataset.labels, synthetic.corpus.dataset.labels
+    if real_labels is None or our_labels is None:
+        return None
+    names = nameable_labels([reference.corpus, synthetic.corpus])
+    real_counts, our_counts = Counter(real_labels), Counter(our_labels)
+    imbalance = sum(
+        max(0, count / len(our_labels) - real_counts[label] / len(real_labels)) for label, count in our_counts.items()
+    )
+    codes = {label: code for code, label in enumerate(names)}
+    real_codes, our_codes = _encode(real_labels, codes), _encode(our_labels, codes)
+    scores = []
+    for code, label in enumerate([*names, UNLABELLED, UNNAMED]):
+        real, ours = real_codes == code, our_codes == code
+        if real.any() or ours.any():
+            score, semantic, structure = _score(reference, real[reference.indices], synthetic, ours[synthetic.indices])
+            scores.append(
+                LabelScore(
+                    label=label,
+                    reference_share=float(real.mean()),
+                    synthetic_share=float(ours.mean()),
+                    score=score,
+                    semantic=semantic,
+                    structure=structure,
+                )
+            )
+    utility = _utility(reference, synthetic, holdout, codes)
+    return Labels(imbalance=round(imbalance, 6), scores=sorted(scores, key=_worst_first), utility=utility)
+
+
+def nameable_labels(sides: Sequence[Corpus]) -> list[str]:
+    """A label that few different rows have may be their text or their owner's id, so it is not shown."""
+    texts = defaultdict[str, set[int]](set)
+    for side in sides:
+        for label, text_hash in zip(side.dataset.labels or (), side.text_hashes.tolist(), strict=True):
+            if label is not None:
+                texts[label].add(text_hash)
+    common = [label for label, hashes in texts.items() if len(hashes) >= MIN_PHRASE_ROWS]
+    safe = [
+        label for label in common if len(label) <= MAX_PHRASE_CHARACTERS and not find_identifiers(label, strictly=False)
+    ]
+    return sorted(safe, key=lambda label: (-len(texts[label]), label))[:MAX_LABELS]
+
+
+def _encode(labels: Sequence[str | None], codes: Mapping[str, int]) -> Integers:
+    """After the codes of the named labels come one for no label and one for all others."""
+    found = (len(codes) if label is None else codes.get(label, len(codes) + 1) for label in labels)
+    return np.fromiter(found, np.int64, len(labels))
+
+
+def _score(reference: Sample, real: Mask, synthetic: Sample, ours: Mask) -> Sequence[float | None]:
+    if min(real.sum(), ours.sum()) < MIN_SCORED_ROWS:
+        return None, None, None
+    scores = point_scores(
+        reference.embeddings[real], reference.structure[real], synthetic.embeddings[ours], synthetic.structure[ours]
+    )
+    return [round(score, 2) for score in scores]
+
+
+def _worst_first(label: LabelScore) -> tuple[int, float]:
+    """A label that one side lacks is worse than any score; one that is merely too small to score comes last."""
+    if label.score is not None:
+        return 1, label.score
+    low, high = sorted([label.reference_share, label.synthetic_share])
+    return 0 if low < high / 4 else 2, low - high
+
+
+def _utility(reference: Sample, synthetic: Sample, holdout: Sample | None, codes: Mapping[str, int]) -> Utility | None:
+    real, ours = _Labelled.of(reference, codes), _Labelled.of(synthetic, codes)
+    if min(len(real.codes), len(ours.codes)) < 2 * MIN_SCORED_ROWS or len(set(real.codes)) < 2:
+        return None
+    if holdout is not None and len((held_out := _Labelled.of(holdout, codes)).codes) >= MIN_SCORED_ROWS:
+        tests = [held_out]
+    else:
+        tests = [real.pick(real.text_hashes % FOLDS == fold) for fold in range(FOLDS)]
+    right, tested = np.zeros(3), 0
+    for test in tests:
+        # Neither classifier may see the rows that it is tested on, or copying would pass for teaching.
+        trainings = [side.pick(~np.isin(side.text_hashes, test.text_hashes)) for side in (ours, real)]
+        if all(len(training.codes) for training in trainings):
+            guesses = [*(training.predict(test) for training in trainings), np.bincount(real.codes).argmax()]
+            right += [(guess == test.codes).sum() for guess in guesses]
+            tested += len(test.codes)
+    if not tested:
+        return None
+    accuracies = (right / tested).round(4).tolist()
+    return Utility(synthetic_accuracy=accuracies[0], real_accuracy=accuracies[1], majority_accuracy=accuracies[2])
+
+
+@dataclass(frozen=True)
+class _Labelled:
+    embeddings: Floats
+    codes: Integers
+    text_hashes: Hashes
+
+    @classmethod
+    def of(cls, sample: Sample, codes: Mapping[str, int]) -> "_Labelled":
+        indices, labels = sample.indices[:MAX_TRAINING_ROWS], sample.corpus.dataset.labels
+        found = _encode([labels[index] if labels else None for index in indices], codes)
+        return cls(sample.embeddings[: len(indices)], found, sample.corpus.text_hashes[indices]).pick(
+            found < len(codes)
+        )
+
+    def pick(self, chosen: Mask) -> "_Labelled":
+        return _Labelled(self.embeddings[chosen], self.codes[chosen], self.text_hashes[chosen])
+
+    def predict(self, test: "_Labelled") -> Integers:
+        known = np.unique(self.codes)
+        targets = (self.codes[:, None] == known).astype(np.float32)
+        guesses: Integers = known[ridge_scores(self.embeddings, targets, test.embeddings, PENALTY).argmax(axis=1)]
+        return guesses

@@ -1,0 +1,78 @@
+"""Rows that say the same thing over and over."""
+
+import re
+from functools import partial
+
+import numpy as np
+
+from likewise.arrays import Integers, Mask
+from likewise.engine.findings.sides import Comparison
+from likewise.engine.findings.support.excerpts import excerpt, row_numbers
+from likewise.engine.findings.support.outcome import Outcome, clear, raised
+from likewise.engine.findings.support.words import Words, in_batches, mark_words, words_of
+from likewise.engine.text.corpus import Corpus
+from likewise.schema.findings import Example, Finding
+from likewise.schema.wording import percent
+
+NGRAM = 4
+MIN_WORDS_IF_SAID_THRICE = 8
+MIN_WORDS_IF_SAID_TWICE = 20
+# A loop with no word breaks in it, such as "ZVZVZV". The signs left out draw rules and tables.
+STUTTER = re.compile(r"([^\s\-=_*#~.:|+─━═]{1,8}?)\1{29,}")
+# Far quicker to look for. Chinese and Japanese have no spaces, but their loops are loops of words.
+LONG_UNBROKEN_RUN = re.compile(r"[^\s\u3040-\u9fff]{30,}")
+
+
+def check_loops(comparison: Comparison) -> Outcome:
+    flags = comparison.flag(lambda side: looping_rows(side.corpus))
+    excess = comparison.excess(flags)
+    if not excess.matters(gap=0.002):
+        return clear("loops", excess.share, excess.expected)
+    synthetic = comparison.synthetic
+    looping = flags[synthetic]
+    finding = Finding(
+        kind="loops",
+        message=f"{percent(excess.share)} of rows repeat their own words in a loop, "
+        f"against {percent(excess.expected)} of real rows.",
+        share=excess.share,
+        expected_share=excess.expected,
+        rows=row_numbers(synthetic.corpus, looping),
+        advice="Add a repetition penalty, sample instead of decoding greedily, and check that the generator stops at "
+        "an end token or stop sequence.",
+    )
+    return raised(finding, map(partial(_example, synthetic.corpus), synthetic.among(looping)), explains=flags)
+
+
+def looping_rows(corpus: Corpus) -> Mask:
+    looping = np.concatenate([words.any_at(_looped_ngrams(words)) for words in in_batches(corpus)])
+    runs = map(LONG_UNBROKEN_RUN.findall, corpus.dataset.texts)
+    looping |= np.fromiter((bool(each) and any(map(STUTTER.search, each)) for each in runs), bool)
+    return looping
+
+
+def _looped_ngrams(words: Words) -> Integers:
+    """Where n-grams come again, in stretches that follow straight on what they repeat or in rows that mostly repeat."""
+    grams, positions = words.ngrams(NGRAM)
+    keys = grams + words.rows[positions].astype(np.uint64)
+    order = np.argsort(keys, kind="stable")
+    again = keys[order[1:]] == keys[order[:-1]]
+    distances = np.zeros(len(words.hashes), np.int64)
+    distances[positions[order[1:][again]]] = np.diff(positions[order])[again]
+    repeats = np.flatnonzero(distances)
+
+    stretch_starts = np.flatnonzero(np.diff(repeats, prepend=-2) > 1)
+    sizes = np.diff(stretch_starts, append=len(repeats))
+    lengths, periods = sizes + NGRAM - 1, np.maximum.reduceat(distances[repeats], stretch_starts)
+    thrice = (lengths >= 2 * periods) & (lengths >= MIN_WORDS_IF_SAID_THRICE)
+    twice = (lengths >= periods) & (lengths >= MIN_WORDS_IF_SAID_TWICE)
+
+    per_row = np.bincount(words.rows[repeats], minlength=len(words.counts))
+    mostly_repeats = (2 * per_row >= words.counts) & (per_row >= MIN_WORDS_IF_SAID_TWICE)
+    return np.compress(np.repeat(thrice | twice, sizes) | mostly_repeats[words.rows[repeats]], repeats)
+
+
+def _example(corpus: Corpus, index: int) -> Example:
+    text = corpus.dataset.texts[index]
+    looped = _looped_ngrams(words_of(corpus, np.array([index])))
+    marks = mark_words(text, looped, NGRAM) or [match.span() for match in STUTTER.finditer(text)]
+    return Example(synthetic=excerpt(corpus, index, marks))

@@ -1,0 +1,93 @@
+"""Reference content that the synthetic text has no counterpart for."""
+
+import numpy as np
+
+from likewise.arrays import Floats, Integers, Mask
+from likewise.engine.findings.sides import MIN_COMPARED_ROWS, TOO_FEW_ROWS, Comparison, Excess, Rows
+from likewise.engine.findings.support.excerpts import excerpt, row_numbers
+from likewise.engine.findings.support.outcome import Outcome, clear, not_run, raised
+from likewise.engine.findings.support.significance import FALSE_ALARM_RATE
+from likewise.engine.findings.support.topics import describe, name_topics, without_length
+from likewise.schema.findings import Example, Finding
+from likewise.schema.wording import percent
+
+# A row has no counterpart when, of so many nearest rows, at most so many come from the other side.
+SCALES = {5: 0, 10: 1, 25: 6, 59: 19}
+PERMUTATIONS = 999
+MIN_GAP = 0.015
+WIDESPREAD_SHARE = 0.4
+
+
+def check_missing_topics(comparison: Comparison) -> Outcome:
+    if comparison.has_too_few_rows:
+        return not_run("missing_topics", TOO_FEW_ROWS)
+    size = min(len(comparison.reference), len(comparison.synthetic))
+    reference = comparison.reference.only(slice(size))
+    alone = _alone_by_scale(reference, comparison.synthetic, PERMUTATIONS, comparison.seed)
+    shares = alone.sum(axis=1) / size
+    expected = shares[:, 1:].mean(axis=1)
+    surprise = ((shares - expected[:, None]) / (shares[:, 1:].std(axis=1, keepdims=True) + 1 / size)).sum(axis=0)
+    significant = bool((surprise >= surprise[0]).mean() <= FALSE_ALARM_RATE)
+    if comparison.holdout is not None and len(comparison.holdout) >= MIN_COMPARED_ROWS:
+        natural = _alone_by_scale(reference, comparison.holdout, 0, comparison.seed)
+        expected = natural.sum(axis=(1, 2)) / min(size, len(comparison.holdout))
+    excesses = [Excess(*pair, significant) for pair in zip(shares[:, 0].tolist(), expected.tolist(), strict=True)]
+    mattering = [scale for scale, excess in enumerate(excesses) if excess.matters(MIN_GAP)]
+    if not mattering:
+        return clear("missing_topics", excesses[1].share, excesses[1].expected)
+
+    scale = max(mattering, key=lambda scale: excesses[scale].share - 3 * excesses[scale].expected)
+    excess = excesses[scale]
+    missing = alone[scale, :size, 0]
+    topics = name_topics(reference, missing, comparison.synthetic, reference.corpus)
+    rows = "reference rows" if size == len(reference.corpus) else f"{size:,} sampled reference rows"
+    widespread = " With so many, some will differ in manner rather than in subject."
+    finding = Finding(
+        kind="missing_topics",
+        message=f"{percent(excess.share)} of {rows} have few synthetic rows like them or none, against "
+        f"{percent(excess.expected)} for real text.{describe(reference, missing, comparison.synthetic, topics)}"
+        + (widespread if excess.share > WIDESPREAD_SHARE else ""),
+        share=excess.share,
+        expected_share=excess.expected,
+        rows=row_numbers(reference.corpus, reference.indices[missing]),
+        side="reference",
+        advice="Prompt for what these rows cover, or seed the generator with rows drawn from the whole reference; "
+        "check that no filter or label list leaves it out.",
+        phrases=topics,
+    )
+    nearest = (reference.embeddings[missing] @ comparison.synthetic.embeddings.T).max(axis=1)
+    loneliest = reference.indices[missing][np.argsort(nearest, kind="stable")]
+    examples = (Example(reference=excerpt(reference.corpus, index)) for index in loneliest)
+    return raised(finding, examples, explains={comparison.reference: reference.indices[missing]})
+
+
+def _alone_by_scale(reference: Rows, other: Rows, permutations: int, seed: int) -> Mask:
+    """By scale, reference row and dealing of the rows to the sides. The first dealing is the true one."""
+    size = min(len(reference), len(other))
+    rng = np.random.default_rng(seed)
+    topics = without_length(
+        np.vstack([side.embeddings[:size] for side in (reference, other)]),
+        np.concatenate([side.words.counts[:size] for side in (reference, other)]),
+    )
+    neighbours = _nearest(topics / np.linalg.norm(topics, axis=1, keepdims=True).clip(1e-3), rng)
+    is_other = np.repeat(np.arange(2 * size)[:, None] >= size, permutations + 1, axis=1).astype(np.uint8)
+    is_other[:, 1:] = rng.permuted(is_other[:, 1:], axis=0)
+    # Where both sides answer the same prompts, a row's one counterpart is its very nearest row.
+    lacks_twin = (is_other | is_other[neighbours[:, 0]]) == 0
+    others, alone = np.zeros_like(is_other), []
+    for count, column in enumerate(neighbours.T, 1):
+        others += is_other[column]
+        if count in SCALES:
+            alone.append((others <= SCALES[count]) & lacks_twin)
+    return np.array(alone)
+
+
+def _nearest(embeddings: Floats, rng: np.random.Generator) -> Integers:
+    """Nearest first. Ties between equal rows go by chance, or they would all go to one side."""
+    shuffle = rng.permutation(len(embeddings))
+    distances = -embeddings @ embeddings[shuffle].T
+    distances[shuffle, np.arange(len(shuffle))] = np.inf
+    count = min(max(SCALES), len(embeddings) - 1)
+    nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
+    order = np.take_along_axis(distances, nearest, axis=1).argsort(axis=1)
+    return shuffle[np.take_along_axis(nearest, order, axis=1)]

@@ -1,0 +1,107 @@
+"""Rows that were cut off before their end."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from likewise.arrays import Integers, Mask
+from likewise.engine.findings.sides import Comparison, Rows
+from likewise.engine.findings.support.excerpts import excerpt, row_numbers
+from likewise.engine.findings.support.outcome import Outcome, clear, raised
+from likewise.engine.findings.support.row_edges import EdgeWords, edge_words
+from likewise.engine.text.corpus import Corpus
+from likewise.schema.findings import Example, Finding
+from likewise.schema.wording import percent
+
+TRIES = 3
+MIN_DANGLING_TO_TELL = 6
+CAP_WIDTH = 0.25
+"""Rows cut at one token limit differ in words by about this share."""
+
+
+@dataclass(frozen=True)
+class Cuts:
+    flags: dict[Rows, Mask]
+    sign: str
+    """What the flagged rows do."""
+    estimate: float
+    """The share of rows cut, of which the flags may catch only some."""
+
+
+def check_truncated_rows(comparison: Comparison) -> Outcome:
+    synthetic = comparison.synthetic
+    unclosed = comparison.flag(lambda side: np.fromiter(map(_is_unclosed, side.corpus.dataset.texts), bool))
+    of_unclosed = comparison.excess(unclosed, TRIES)
+    cap = _cap(synthetic.corpus.word_counts, unclosed[synthetic])
+    capped = comparison.flag(lambda side: unclosed[side] & (abs(side.corpus.word_counts - cap) <= CAP_WIDTH * cap))
+    has_cap = cap > 0 and comparison.excess(capped, 10 * TRIES).matters(max(0.01, of_unclosed.gap / 2), ratio=3)
+    cuts = _find_cuts(comparison, unclosed, capped if has_cap else None)
+    excess = comparison.excess(cuts.flags)
+    if not cuts.estimate:
+        return clear("truncated_rows", excess.share, excess.expected)
+    cut = cuts.flags[synthetic]
+    randomness = EdgeWords.learn(comparison.reference, "first").randomness(edge_words(synthetic.corpus, "first")[cut])
+    if randomness > 0.6 * excess.gap / excess.share:
+        note = "These rows begin as oddly as they end, so they are garbled rather than cut off."
+        return clear("truncated_rows", excess.share, excess.expected, note=note)
+    finding = Finding(
+        kind="truncated_rows",
+        message=f"About {percent(max(cuts.estimate, excess.gap))} of rows stop mid-sentence"
+        f"{has_cap * f' near {cap:,} words'}: {percent(excess.share)} {cuts.sign}, "
+        f"against {percent(excess.expected)} of real rows.",
+        share=excess.share,
+        expected_share=excess.expected,
+        rows=row_numbers(synthetic.corpus, cut),
+        advice="Raise the token limit, or ask for shorter rows."
+        if has_cap
+        else "Check the token limit, the stop sequences and timeouts, and drop replies that did not finish normally.",
+    )
+    examples = (_example(synthetic.corpus, index) for index in synthetic.among(cut))
+    # Any unclosed row may be a cut one, but where most real rows are unclosed too, few would be left to check.
+    return raised(finding, examples, explains=unclosed if of_unclosed.expected < 0.6 else cuts.flags)
+
+
+def _find_cuts(comparison: Comparison, unclosed: dict[Rows, Mask], capped: dict[Rows, Mask] | None) -> Cuts:
+    """A missing final stop may be mere style, so rows must also dangle, by ending on words like "the"."""
+    endings = EdgeWords.learn(comparison.reference, "last")
+    odd = comparison.flag(lambda side: endings.odd_rows(side.corpus, is_reference=side is comparison.reference))
+    dangling = comparison.flag(lambda side: unclosed[side] & odd[side])
+    of_unclosed, of_odd = comparison.excess(unclosed, TRIES), comparison.excess(odd)
+    odd_if_cut = endings.odd_share * of_unclosed.gap
+    # Rows cut inside a word end on a fragment, so far fewer may dangle than whole words would.
+    ends_like_cuts = of_odd.gap > 0.15 * odd_if_cut
+    can_tell = odd_if_cut * len(comparison.synthetic.corpus) >= MIN_DANGLING_TO_TELL
+    if of_unclosed.matters(gap=0.01) and (ends_like_cuts if can_tell else capped or of_unclosed.gap < 0.5):
+        return Cuts(unclosed, "have no closing punctuation", of_unclosed.gap)
+    # Where unclosed rows are already beyond chance, dangling ones need only confirm it.
+    of_dangling = comparison.excess(dangling, 0.2 if of_unclosed.significant else TRIES)
+    if not (ends_like_cuts and of_dangling.matters(gap=0.01, ratio=3)):
+        return Cuts(dangling, "", 0)
+    if capped:
+        flags = comparison.flag(lambda side: dangling[side] | capped[side])
+        return Cuts(flags, "break off at that length or on a linking word", comparison.excess(flags).gap)
+    estimate = np.clip(of_dangling.gap / endings.odd_share, of_unclosed.gap, of_unclosed.share)
+    return Cuts(dangling, "break off on a linking word", float(estimate))
+
+
+def _is_unclosed(text: str) -> bool:
+    category = unicodedata.category(text[-1])
+    is_emoji_selector = text[-1] == "\ufe0f"
+    return (category[0] in "LNM" and not is_emoji_selector) or category in ("Pd", "Ps") or text[-1] in ",，、،=+&"
+
+
+def _cap(word_counts: Integers, unclosed: Mask) -> int:
+    """The length at which unclosed rows pile up, if few of the rows are longer; else 0."""
+    lengths = np.sort(word_counts[unclosed])
+    if not len(lengths):
+        return 0
+    ends = np.searchsorted(lengths, lengths * (1 + CAP_WIDTH), "right")
+    start = int((ends - np.arange(len(lengths))).argmax())
+    cap = int(np.median(lengths[start : ends[start]]))
+    return cap if (word_counts > (1 + CAP_WIDTH) * cap).sum() <= 0.25 * (ends[start] - start) else 0
+
+
+def _example(corpus: Corpus, index: int) -> Example:
+    text = corpus.dataset.texts[index]
+    return Example(synthetic=excerpt(corpus, index, [(len(text) - len(text.split()[-1][-10:]), len(text))]))

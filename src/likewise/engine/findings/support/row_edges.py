@@ -1,0 +1,68 @@
+"""Which words real rows begin and end on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from likewise.arrays import Floats, Hashes, Integers, Mask
+from likewise.engine.findings.sides import MAX_COMPARED_WORDS, Rows
+from likewise.engine.findings.support.words import occurrences, words_of
+from likewise.engine.text.corpus import Corpus
+
+Edge = Literal["first", "last"]
+
+ROWS_TO_LEARN_FROM = 5_000
+MIN_ROWS_BY_CHANCE = 2
+
+
+@dataclass(frozen=True)
+class EdgeWords:
+    """The reference's common words: those that would stand at the edge of a few rows, were the words shuffled."""
+
+    edge: Edge
+    words: Hashes
+    by_chance: Floats
+    observed: Integers
+    rows: int
+
+    @classmethod
+    def learn(cls, reference: Rows, edge: Edge) -> "EdgeWords":
+        indices = reference.order[:ROWS_TO_LEARN_FROM]
+        words, counts = np.unique(words_of(reference.corpus, indices, MAX_COMPARED_WORDS).hashes, return_counts=True)
+        by_chance = counts * len(indices) / max(counts.sum(), 1)
+        common = by_chance >= MIN_ROWS_BY_CHANCE
+        observed = occurrences(words[common], edge_words(reference.corpus, edge)[indices])
+        return cls(edge, words[common], by_chance[common], observed, len(indices))
+
+    @property
+    def odd_share(self) -> float:
+        """The chance that a word picked at random is one that real rows seldom have at this edge."""
+        return float(self.by_chance[self._are_odd(own=0)].sum() / self.rows)
+
+    def odd_rows(self, corpus: Corpus, *, is_reference: bool) -> Mask:
+        """A reference row is judged by the others alone, as a fresh real row would be."""
+        return np.isin(edge_words(corpus, self.edge), self.words[self._are_odd(own=int(is_reference))])
+
+    def randomness(self, found: Hashes) -> float:
+        """About 0 if the words `found` at the edge are like the reference's there, and 1 if they are any words."""
+        oddness = self.by_chance / (self.by_chance + self.observed)
+        counts = occurrences(self.words, found)
+        # One favourite word, as in a stock opening, is no sign of randomness.
+        counts[(oddness > 0.5) & (counts > counts.sum() / 3)] = 0
+        if counts.sum() < 5 or not self.observed.any():
+            return 0
+        ours, random = (np.average(oddness, weights=each) for each in (counts, self.by_chance))
+        real = np.average(self.by_chance / (self.by_chance + self.observed - 1), weights=self.observed)
+        return float((ours - real) / max(random - real, 0.1))
+
+    def _are_odd(self, own: int) -> Mask:
+        return self.observed - own <= 0.1 * self.by_chance
+
+
+def edge_words(corpus: Corpus, edge: Edge) -> Hashes:
+    words = np.zeros(len(corpus), np.uint64)
+    has_words = corpus.word_counts > 0
+    positions = corpus.word_offsets[:-1] if edge == "first" else corpus.word_offsets[1:] - 1
+    words[has_words] = corpus.word_hashes[positions[has_words]]
+    return words

@@ -1,0 +1,1 @@
+"""Text SQS, the classic score and the statistics."""

@@ -1,0 +1,61 @@
+"""Reading the sides of an evaluation, and pairing their columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from likewise.errors import InputError
+from likewise.readers import Source, read_datasets
+from likewise.readers.dataset import Dataset
+from likewise.schema.options import Columns, Options, column_list
+from likewise.settings import Settings
+
+Part = Literal["reference", "synthetic", "holdout"]
+Pairing = Mapping[Part, Dataset]
+"""One column from each part. The holdout may be absent."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    source: Source
+    columns: Sequence[str]
+
+
+def select_parts(
+    reference: Source, synthetic: Source, holdout: Source | None, column: Columns, synthetic_column: Columns
+) -> dict[Part, Selection]:
+    selections: dict[Part, Selection] = {
+        "reference": Selection(reference, column_list(column)),
+        "synthetic": Selection(synthetic, column_list(synthetic_column or column)),
+    }
+    if holdout is not None:
+        selections["holdout"] = Selection(holdout, column_list(column))
+    return selections
+
+
+def read_pairings(selections: Mapping[Part, Selection], options: Options, settings: Settings) -> list[Pairing]:
+    parts = {
+        part: read_datasets(
+            selection.source,
+            name=f"the {part} data",
+            columns=selection.columns,
+            label_column=options.label_column,
+            needs_labels=part != "holdout",
+            role=options.role,
+            settings=settings,
+        )
+        for part, selection in selections.items()
+    }
+    reference = parts["reference"]
+    if options.role and not any(dataset.turn_lengths for datasets in parts.values() for dataset in datasets):
+        raise InputError(
+            f"A role picks turns from chats, and {reference[0].name} holds none; leave out --role, or save each row "
+            'as a list of turns such as {"role": "user", "content": "..."}.'
+        )
+    for datasets in parts.values():
+        if len(datasets) != len(reference):
+            raise InputError(
+                f"Columns are scored in pairs, but {len(reference)} of {reference[0].name} and {len(datasets)} of "
+                f"{datasets[0].name} were chosen; name as many on each side."
+            )
+    return [dict(zip(parts, datasets, strict=True)) for datasets in zip(*parts.values(), strict=True)]

@@ -1,0 +1,1 @@
+"""What is asked and answered, and the words for it. It needs only pydantic."""

@@ -1,0 +1,119 @@
+"""What is wrong with the synthetic text. Only `Evidence` may hold a row's text or an identifier."""
+
+from typing import Literal, get_args
+
+from likewise.schema.record import Record
+
+Verdict = Literal["pass", "review", "fail"]
+Side = Literal["reference", "synthetic"]
+PrivacyKind = Literal["copied_rows", "near_copies", "copied_spans", "replayed_identifiers"]
+QualityKind = Literal[
+    "missing_topics",
+    "off_topic",
+    "repeated_rows",
+    "stock_phrases",
+    "loops",
+    "truncated_rows",
+    "language_shift",
+    "empty_rows",
+    "distinguishable",
+]
+Kind = Literal[PrivacyKind, QualityKind]
+PRIVACY_KINDS: tuple[Kind, ...] = get_args(PrivacyKind)
+
+
+class Finding(Record):
+    kind: Kind
+    message: str
+    share: float
+    """The share of rows affected, from 0 to 1."""
+    expected_share: float
+    """The share that real data shows by itself."""
+    rows: list[int]
+    """Row numbers in the file of `side`. The first row of data is 1."""
+    advice: str
+    side: Side = "synthetic"
+    phrases: list[str] = []
+    """Key phrases that name a topic or a wording. Each occurs in at least 10 rows."""
+    column: str | None = None
+    """Set when several columns were scored."""
+
+
+class Check(Record):
+    """What one kind of check saw, whether or not that became a finding."""
+
+    kind: Kind
+    status: Literal["raised", "clear", "not_run"]
+    share: float | None = None
+    expected_share: float | None = None
+    rows: list[int] = []
+    """The matches of a privacy check, listed even when real data has as many."""
+    note: str | None = None
+    """Why the check did not run, or why its matches are no finding."""
+
+
+class Measure(Record):
+    name: str
+    title: str
+    meaning: str
+    value: float
+    real_value: float
+    """The same measure for real text."""
+    unit: Literal["share", "number"]
+
+
+class LabelScore(Record):
+    label: str
+    reference_share: float
+    synthetic_share: float
+    score: float | None
+    """Text SQS of the label's rows; none when a side has too few."""
+    semantic: float | None
+    structure: float | None
+
+
+class Utility(Record):
+    """Accuracy on real rows of one classifier trained on synthetic rows, and of one trained on real rows."""
+
+    synthetic_accuracy: float
+    real_accuracy: float
+    majority_accuracy: float
+
+
+class Labels(Record):
+    imbalance: float
+    """The share of synthetic rows that would need another label for the two sides to match."""
+    scores: list[LabelScore]
+    """Worst first."""
+    utility: Utility | None
+
+
+class Excerpt(Record):
+    row: int
+    text: str
+    marks: list[tuple[int, int]] = []
+    """Stretches of `text` to highlight, as start and end offsets in order, without overlap."""
+
+
+class Example(Record):
+    synthetic: Excerpt | None = None
+    reference: Excerpt | None = None
+
+
+class Evidence(Record):
+    """Rows behind a finding. Confidential, like the reference itself."""
+
+    kind: Kind
+    examples: list[Example]
+    column: str | None = None
+
+
+class Diagnosis(Record):
+    verdict: Verdict
+    findings: list[Finding]
+    """Privacy findings first, then by size of effect."""
+    checks: list[Check]
+    measures: list[Measure]
+    labels: Labels | None = None
+    evidence: list[Evidence] = []
+    """Empty unless text was asked for."""

@@ -1,0 +1,109 @@
+"""The outcome of an evaluation, as it is stored, sent and printed."""
+
+from typing import Literal, get_args
+
+from likewise.schema.findings import Diagnosis
+from likewise.schema.record import Record
+
+Grade = Literal["Very Poor", "Poor", "Moderate", "Good", "Excellent"]
+GRADES: tuple[Grade, ...] = get_args(Grade)
+GRADE_WIDTH = 20
+
+
+def grade_of(score: float) -> Grade:
+    return GRADES[min(int(score // GRADE_WIDTH), len(GRADES) - 1)]
+
+
+def format_score(score: float) -> str:
+    """One decimal, never rounded up into a grade that the score has not reached."""
+    rounded = round(score, 1)
+    return f"{rounded if grade_of(rounded) == grade_of(score) else rounded - 0.1:.1f}"
+
+
+class Score(Record):
+    score: float
+    """From 0 to 100."""
+    grade: Grade
+    interval: tuple[float, float]
+    """The 95% interval."""
+    raw_score: float
+    """What was measured: the cosine, the mean distance or, for Text SQS, the score before rounding."""
+
+
+class Scores(Record):
+    synthetic_data_quality_score: Score
+    semantic_similarity: Score
+    structure_similarity: Score
+
+
+class ClassicScores(Record):
+    synthetic_data_quality_score: int
+    semantic_similarity: int
+    structure_similarity: int
+    rows: int
+
+
+class SideStatistics(Record):
+    row_count: int
+    column_count: int
+    missing_values: int
+    unique_values: int
+    average_character_count: float
+    average_word_count: float
+    average_sentence_count: float
+    average_words_per_sentence: float
+    average_characters_per_word: float
+
+
+class SyntheticStatistics(SideStatistics):
+    training_lines_duplicated: int
+
+
+class Statistics(Record):
+    reference: SideStatistics
+    synthetic: SyntheticStatistics
+
+    @property
+    def reference_repeats(self) -> int:
+        """Reference rows that repeat an earlier one. With any, some duplicated training lines are natural."""
+        return self.reference.row_count - self.reference.missing_values - self.reference.unique_values
+
+
+class Input(Record):
+    name: str
+    columns: list[str]
+    digest: str
+    """Of the usable texts, whatever their order or the file's format."""
+    sample_size: int
+    """How many rows were scored."""
+
+
+class Method(Record):
+    """All that is needed to reproduce a run."""
+
+    likewise_version: str
+    scoring_version: int
+    model: str
+    model_digest: str
+    precision: str
+    sample_size: int | Literal["all"]
+    seed: int
+    label_column: str | None
+    role: str | None
+    reference: Input
+    synthetic: Input
+    holdout: Input | None
+
+
+class Result(Diagnosis, Scores):
+    classic: ClassicScores
+    statistics: Statistics
+    method: Method
+    columns: list["Result"] = []
+    """With several columns, the result of each. This one then holds their mean scores, their statistics pooled,
+    all their findings and the worst verdict; checks, measures and labels stay with each column."""
+
+    def _repr_html_(self) -> str:
+        from likewise.report import render_summary
+
+        return render_summary(self)

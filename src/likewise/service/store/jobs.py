@@ -1,0 +1,140 @@
+"""The life of a job: claimed under a lease, renewed, perhaps split into shards, and ended exactly once.
+
+A job's row exists until its evaluation ends. Each claim raises its attempt number, and a worker may write only while
+that number is still the one it claimed. Whoever changes an evaluation's jobs locks the evaluation first; only `claim`
+does not, and it waits for no job's lock.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Select, delete, func, insert, select, true, update
+from sqlalchemy.orm import Session, aliased, defer
+
+from likewise.schema.fields import UNPRINTABLE
+from likewise.schema.progress import SPANS, Stage
+from likewise.schema.requests import Status
+from likewise.service.store.counters import add_to_counters
+from likewise.service.store.models import Delivery, Evaluation, Job, Team
+
+MAX_FAILURES = 5
+
+
+class ClaimLostError(Exception):
+    """The evaluation was cancelled, or the job went to another worker."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    job_id: UUID
+    attempt: int
+    team_id: UUID
+    evaluation_id: UUID
+    was_split: bool
+    shard: dict[str, Any] | None = field(repr=False)
+
+
+def claim(session: Session, lease: timedelta) -> Claim | None:
+    """Serves the team with the fewest jobs running, then the one served longest ago; whole jobs go before shards."""
+    running = aliased(Job)
+    running_count = select(func.count()).where(running.team_id == Team.id, running.state == "running").scalar_subquery()
+    waiting = _ready().where(Job.team_id == Team.id).limit(1).lateral()
+    teams = select(Team.id).join(waiting, true()).order_by(running_count, Team.served_at.nulls_first())
+    for team_id in session.scalars(teams).all():
+        oldest = _ready().where(Job.team_id == team_id).order_by(Job.is_shard, Job.created_at).limit(1)
+        if job := session.scalar(oldest.with_for_update(skip_locked=True)):
+            job.state, job.attempt, job.lease_until = "running", job.attempt + 1, func.now() + lease
+            session.execute(update(Team).where(Team.id == team_id).values(served_at=func.clock_timestamp()))
+            return Claim(job.id, job.attempt, team_id, job.evaluation_id, job.shard_count > 0, job.shard)
+    return None
+
+
+def has_ready_jobs(session: Session) -> bool:
+    return bool(session.scalar(select(_ready().exists())))
+
+
+def hold(session: Session, claim: Claim) -> tuple[Evaluation, Job]:
+    """The fence: locks the evaluation and the job for this transaction, if the claim still stands."""
+    evaluation = session.get(Evaluation, claim.evaluation_id, with_for_update={"key_share": True})
+    current = select(Job).where(Job.id == claim.job_id, Job.attempt == claim.attempt, Job.state == "running")
+    job = session.scalar(current.options(defer(Job.shard)).with_for_update())
+    if evaluation is None or job is None:
+        raise ClaimLostError
+    return evaluation, job
+
+
+def renew(session: Session, claim: Claim, lease: timedelta, stage: Stage, progress: float) -> None:
+    evaluation, job = hold(session, claim)
+    job.lease_until = func.clock_timestamp() + lease
+    if evaluation.status == "queued":
+        evaluation.status, evaluation.started_at = "running", func.clock_timestamp()
+    if not job.is_shard and progress >= evaluation.progress:
+        evaluation.stage, evaluation.progress = stage, round(progress, 4)
+
+
+def split(session: Session, claim: Claim, shards: Sequence[dict[str, Any]]) -> None:
+    evaluation, job = hold(session, claim)
+    evaluation.stage, evaluation.progress = "embedding", SPANS["embedding"][0]
+    job.state, job.shard_count = "split", len(shards)
+    shared = {"team_id": job.team_id, "evaluation_id": job.evaluation_id, "is_shard": True}
+    session.execute(insert(Job), [shared | {"shard": shard} for shard in shards])
+
+
+def finish_shard(session: Session, claim: Claim) -> None:
+    """The last shard to finish puts the evaluation's own job back in the queue."""
+    evaluation, shard = hold(session, claim)
+    session.delete(shard)
+    parent = session.scalars(select(Job).where(Job.evaluation_id == evaluation.id, ~Job.is_shard)).one()
+    left = session.scalars(select(func.count(Job.id)).where(Job.evaluation_id == evaluation.id, Job.is_shard)).one()
+    start, finish = SPANS["embedding"]
+    evaluation.progress = round(finish - (finish - start) * left / parent.shard_count, 4)
+    if not left:
+        parent.state = "queued"
+
+
+def retry(session: Session, claim: Claim, reason: str, *, wait: bool = True) -> None:
+    """For a failure that may pass, or may not happen on another worker."""
+    evaluation, job = hold(session, claim)
+    job.state, job.failures = "queued", job.failures + 1
+    job.due_at = func.now() + timedelta(seconds=2 ** (job.failures - 1) if wait else 0)
+    add_to_counters(session, "job_failures", {"error" if wait else "lease_expired": 1})
+    if job.failures >= MAX_FAILURES:
+        end(session, evaluation, "failed", f"{reason.removesuffix('.')} (tried {MAX_FAILURES} times).")
+
+
+def hand_back(session: Session, claim: Claim) -> None:
+    """For a worker that is shutting down. It costs the job none of its tries."""
+    _, job = hold(session, claim)
+    job.state = "queued"
+
+
+def expired_claims(session: Session, lease: timedelta) -> list[Claim]:
+    """None for one lease after Postgres starts, since nobody could renew while it was away."""
+    expired = select(Job).options(defer(Job.shard)).where(Job.state == "running", Job.lease_until < func.now())
+    jobs = session.scalars(expired.where(func.pg_postmaster_start_time() < func.now() - lease))
+    return [Claim(job.id, job.attempt, job.team_id, job.evaluation_id, False, None) for job in jobs]
+
+
+def recover(session: Session, claim: Claim) -> None:
+    _, job = hold(session, claim)
+    if job.lease_until and job.lease_until < session.scalars(select(func.now())).one():
+        retry(session, claim, "The worker died or froze on this job, perhaps for lack of memory.", wait=False)
+
+
+def end(session: Session, evaluation: Evaluation, status: Status, error: str | None = None) -> None:
+    """The caller holds the evaluation's lock."""
+    evaluation.status, evaluation.finished_at = status, func.clock_timestamp()
+    evaluation.error = error and UNPRINTABLE.sub("\ufffd", error)
+    if status == "succeeded":
+        evaluation.stage, evaluation.progress = "done", 1.0
+    session.execute(delete(Job).where(Job.evaluation_id == evaluation.id))
+    if evaluation.webhook:
+        session.add(Delivery(team_id=evaluation.team_id, evaluation_id=evaluation.id))
+    add_to_counters(session, "evaluations", {status: 1})
+
+
+def _ready() -> Select[Job]:
+    return select(Job).where(Job.state == "queued", Job.due_at <= func.now())
