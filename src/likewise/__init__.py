@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from likewise.errors import EvaluationError, InputError, LikewiseError, ModelError, ServiceError
+from likewise.installation import require_full_package
 
 if TYPE_CHECKING:
     from likewise.client.client import Client
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from likewise.engine.evaluate import evaluate
     from likewise.schema.analysis import Analysis
     from likewise.schema.result import Result
+
+__version__ = "0.1.0"
 
 __all__ = [
     "Analysis",
@@ -38,4 +41,6 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'likewise' has no attribute {name!r}")
+    if _HOMES[name].startswith("engine."):
+        require_full_package(f"likewise.{name}")
     return getattr(import_module(f"likewise.{_HOMES[name]}"), name)

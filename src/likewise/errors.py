@@ -36,6 +36,10 @@ class RoleError(InputError):
     """The token's role is too low."""
 
 
+class MissingPackageError(InputError, ImportError):
+    """The thin client was asked for something that only the full package can do."""
+
+
 class ModelError(LikewiseError):
     """The embedding model could not be fetched, loaded or run."""
 

@@ -4,20 +4,35 @@ import atexit
 import gc
 import sys
 import traceback
-from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from likewise import __version__
 from likewise.cli import admin, datasets, history, offline, operate, runs, team
 from likewise.cli.output import say
 from likewise.errors import InputError, LikewiseError
+from likewise.installation import require_full_package
 
 BAD_INPUT, FAILURE = 2, 3
 
+
+class _FullPackageCommand(TyperCommand):
+    """The thin client shows this command's help, but does not run it."""
+
+    def invoke(self, ctx: Any) -> Any:
+        require_full_package(f"`{ctx.command_path}`")
+        return super().invoke(ctx)
+
+
+for group in (offline.app, operate.app, admin.teams, admin.tokens):
+    for command in group.registered_commands:
+        command.cls = _FullPackageCommand
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for group in (offline, runs, history, operate):
-    app.add_typer(group.app)
+for group in (offline.app, runs.app, history.app, operate.app):
+    app.add_typer(group)
 app.add_typer(datasets.app, name="dataset", no_args_is_help=True)
 app.add_typer(team.app, name="team", no_args_is_help=True)
 app.add_typer(admin.app, name="admin", no_args_is_help=True)
@@ -25,7 +40,7 @@ app.add_typer(admin.app, name="admin", no_args_is_help=True)
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(version("likewise"))
+        print(__version__)
         raise typer.Exit
 
 

@@ -1,12 +1,9 @@
 """How other commands find the `likewise serve` that is running on their data folder."""
 
-import fcntl
 import json
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import IO
 
-from likewise.client.files import open_private, try_lock, write_private
 from likewise.errors import InputError
 from likewise.settings import Settings
 
@@ -25,7 +22,7 @@ def find_local(settings: Settings) -> LocalService | None:
     try:
         with (settings.data_dir / ANNOUNCEMENT).open(encoding="utf-8") as file:
             # Without its lock the file is left over from an API that has gone, whose port anyone may have taken since.
-            return None if try_lock(file, fcntl.LOCK_SH) else LocalService(**json.load(file))
+            return LocalService(**json.load(file)) if _is_locked(file) else None
     except (FileNotFoundError, NotADirectoryError):
         return None
     except PermissionError as error:
@@ -34,9 +31,13 @@ def find_local(settings: Settings) -> LocalService | None:
         ) from error
 
 
-def announce(service: LocalService, data_dir: Path) -> IO[str]:
-    """The service can be found for as long as some process keeps the returned file open."""
-    write_private(data_dir / ANNOUNCEMENT, json.dumps(asdict(service)))
-    file = open_private(data_dir / ANNOUNCEMENT, "r+")
-    fcntl.flock(file, fcntl.LOCK_EX)
-    return file
+def _is_locked(file: IO[str]) -> bool:
+    try:
+        import fcntl
+    except ModuleNotFoundError:  # Windows, where the client runs but `likewise serve` does not
+        return False
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    return False

@@ -3,12 +3,13 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from likewise.errors import InputError
+from likewise.installation import require_full_package
 from likewise.schema.options import Options
 from likewise.settings import load_settings
 
@@ -21,12 +22,27 @@ if TYPE_CHECKING:
 def as_file(
     source: "Source", name: str, columns: list[str], options: Options
 ) -> Iterator[tuple[str, BinaryIO, list[str]]]:
-    """A file name, the bytes, and the columns to ask for. Of a list or a frame, only what is scored is sent."""
+    """A file name, the bytes, and the columns to ask for. Of a frame, only what is scored is sent."""
     if isinstance(source, str | os.PathLike):
         with _open(Path(source)) as stream:
             yield Path(source).name, stream, columns
         return
 
+    rows: Iterable[Mapping[str, object]]
+    if isinstance(source, list | tuple) and all(isinstance(row, str | None) for row in source):
+        columns, rows = ["text"], ({"text": row} for row in source)
+    else:
+        columns, rows = _scored_fields(source, name, columns, options)
+    with tempfile.TemporaryFile() as stream:
+        stream.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
+        stream.seek(0)
+        yield f"{name}.jsonl", stream, columns
+
+
+def _scored_fields(
+    source: "Source", name: str, columns: list[str], options: Options
+) -> tuple[list[str], list[dict[str, object]]]:
+    require_full_package("Sending anything but a file or a list of strings")
     from likewise.readers import read_datasets
 
     datasets = read_datasets(
@@ -46,10 +62,7 @@ def as_file(
             rows[number - 1][column] = _as_cell(dataset, index, options.role or "user")
             if options.label_column and dataset.labels:
                 rows[number - 1][options.label_column] = dataset.labels[index]
-    with tempfile.TemporaryFile() as stream:
-        stream.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
-        stream.seek(0)
-        yield f"{name}.jsonl", stream, columns
+    return columns, rows
 
 
 def _as_cell(dataset: "Dataset", index: int, role: str) -> object:

@@ -11,9 +11,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from likewise.client.files import open_private
 from likewise.errors import ServiceError
 from likewise.local import tether
+from likewise.local.files import open_private
 
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 300

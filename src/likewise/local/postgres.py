@@ -14,8 +14,8 @@ from typing import Self
 
 import psycopg
 
-from likewise.client.files import open_private, try_lock, write_private
 from likewise.errors import InputError, ServiceError
+from likewise.local.files import open_private, try_lock, write_private
 from likewise.local.part import LOOPBACK, Part, eventually, free_port
 from likewise.local.programs import Server, find_programs
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import platformdirs
 
-from likewise.client.files import open_private
 from likewise.errors import ServiceError
+from likewise.local.files import open_private
 
 logger = logging.getLogger(__name__)
 

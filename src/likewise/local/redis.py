@@ -6,7 +6,7 @@ from pathlib import Path
 
 import redis
 
-from likewise.client.files import write_private
+from likewise.local.files import write_private
 from likewise.local.part import LOOPBACK, Part, free_port
 from likewise.local.programs import Server, find_programs
 

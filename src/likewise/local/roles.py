@@ -1,16 +1,21 @@
 """The API and the workers, as child processes."""
 
 import errno
+import fcntl
+import json
 import os
 import socket
 import sys
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import asdict
+from pathlib import Path
+from typing import IO, Any
 
 import httpx
 
-from likewise.client.discovery import LocalService, announce
+from likewise.client.discovery import ANNOUNCEMENT, LocalService
 from likewise.errors import InputError, ServiceError
+from likewise.local.files import open_private, write_private
 from likewise.local.part import LOOPBACK, Part, eventually
 from likewise.settings import Settings
 
@@ -93,3 +98,11 @@ def require_free(port: int) -> None:
 
     if not eventually(is_free, PORT_SECONDS):
         raise InputError(f"Port {port} is in use; stop what is listening there, or choose another with --port.")
+
+
+def announce(service: LocalService, data_dir: Path) -> IO[str]:
+    """The service can be found for as long as some process keeps the returned file open."""
+    write_private(data_dir / ANNOUNCEMENT, json.dumps(asdict(service)))
+    file = open_private(data_dir / ANNOUNCEMENT, "r+")
+    fcntl.flock(file, fcntl.LOCK_EX)
+    return file

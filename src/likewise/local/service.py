@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from likewise.client.discovery import ANNOUNCEMENT, LocalService, find_local
-from likewise.client.files import open_private, try_lock, write_private
 from likewise.errors import AuthenticationError, InputError
+from likewise.local.files import open_private, try_lock, write_private
 from likewise.local.part import LOOPBACK, Part, free_port
 from likewise.local.roles import Api, Worker, require_free
 from likewise.local.servers import private_servers
