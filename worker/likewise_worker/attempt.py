@@ -8,6 +8,7 @@ from celery.exceptions import SoftTimeLimitExceeded
 from sqlalchemy.orm import Session
 
 from likewise.engine.evaluate import kept_encoder
+from likewise.engine.scoring.warm_up import import_libraries
 from likewise.errors import GpuError, InputError, ModelError
 from likewise.service.backend import Backend
 from likewise.service.store import jobs
@@ -26,6 +27,7 @@ def load_model(settings: Settings) -> bool:
     except ModelError as error:
         log.error("model_not_loaded", reason=str(error))
         return False
+    import_libraries()  # now, so that the first job does not wait for them
     return True
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from likewise.engine.embedding import Encoder, MemoryCache, load_encoder
 from likewise.engine.findings.quality.language_shift import load_identifier
 from likewise.engine.pipeline import analyse
+from likewise.engine.scoring.warm_up import importing_libraries
 from likewise.readers import Source
 from likewise.readers.inputs import read_pairings, select_parts
 from likewise.schema.analysis import Analysis
@@ -47,6 +48,8 @@ def evaluate(
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
     on_stage("reading", 0)
     pairings = read_pairings(selections, options, settings)
-    analysis = analyse(pairings, options, kept_encoder(settings), dict.fromkeys(selections, MemoryCache()), on_stage)
+    encoder = kept_encoder(settings)
+    with importing_libraries():
+        analysis = analyse(pairings, options, encoder, dict.fromkeys(selections, MemoryCache()), on_stage)
     on_stage("done", 1)
     return analysis if include_text else analysis.without_text()

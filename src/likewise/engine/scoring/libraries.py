@@ -1,0 +1,12 @@
+"""What the engine takes from scikit-learn and `scipy.stats`.
+
+They take over a second to import, so import this module inside the function that needs it, and let `warm_up` start on
+it early. While one thread imports this module another waits for it, so the two never enter scikit-learn at once.
+"""
+
+from scipy.stats import fisher_exact, rankdata
+from sklearn.decomposition import PCA
+from sklearn.linear_model import Ridge
+from sklearn.metrics import roc_auc_score
+
+__all__ = ["PCA", "Ridge", "fisher_exact", "rankdata", "roc_auc_score"]
