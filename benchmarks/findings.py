@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from random import Random
-from typing import get_args
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from likewise.engine.scoring.headline import point_scores
 from likewise.engine.scoring.sample import Sample, draw
 from likewise.engine.text.corpus import build_corpus
 from likewise.readers.dataset import Dataset
-from likewise.schema.findings import PRIVACY_KINDS, Kind
+from likewise.schema.kinds import KINDS, PRIVACY_KINDS
 from likewise.schema.result import grade_of
 
 CORPORA = ("banking77", "medical-abstracts", "hotel-reviews-de", "hotel-reviews-zh")
@@ -130,7 +129,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--only", nargs="+", default=[], help="kinds, corpora or pairs")
     options = parser.parse_args()
-    kinds = [kind for kind in get_args(Kind) if kind in options.only] or get_args(Kind)
+    kinds = [kind for kind in KINDS if kind in options.only] or list(KINDS)
     names = [name for name in options.only if name not in kinds]
     corpora = names or (HELD_OUT if options.held_out else CORPORA)
     if options.part != "speed":

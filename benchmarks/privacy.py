@@ -21,7 +21,8 @@ from likewise.engine.findings.privacy.distinct import find_distinct
 from likewise.engine.findings.support.words import words_of
 from likewise.engine.text.corpus import Corpus, build_corpus
 from likewise.readers.dataset import Dataset
-from likewise.schema.findings import PRIVACY_KINDS, Finding
+from likewise.schema.findings import Finding
+from likewise.schema.kinds import PRIVACY_KINDS
 
 CORPORA = (
     "corpora/banking77",

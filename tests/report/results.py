@@ -1,7 +1,5 @@
 """Results and charts made up for the tests, so that they need no model."""
 
-from typing import get_args
-
 import numpy as np
 
 from likewise.schema.charts import FEATURES, Charts, Distribution, Projection
@@ -11,15 +9,13 @@ from likewise.schema.findings import (
     Example,
     Excerpt,
     Finding,
-    Kind,
     Labels,
     LabelScore,
     Measure,
     Utility,
 )
+from likewise.schema.kinds import KINDS
 from likewise.schema.result import Input, Method, Result, Score, grade_of
-
-KINDS = get_args(Kind)
 
 
 def make_score(value):

@@ -11,10 +11,10 @@ from jinja2 import DictLoader
 from likewise.report import create_environment, render_report, render_summary
 from likewise.report.command import score_command
 from likewise.schema.findings import Check
-from likewise.schema.wording import KINDS as KIND_TERMS
+from likewise.schema.kinds import KINDS
 from likewise.schema.wording import LOCALES
 from tests.report.page import Page
-from tests.report.results import KINDS, make_charts, make_evidence, make_finding, make_labels, make_method, make_result
+from tests.report.results import make_charts, make_evidence, make_finding, make_labels, make_method, make_result
 
 LEAK = {"verdict": "fail", "findings": [make_finding("copied_rows")], "duplicated": 12}
 
@@ -196,6 +196,5 @@ def test_other_pages_can_use_the_macros():
     assert "<old> new" in Page(template.render(names=["<old>", "new"])).text
 
 
-def test_every_kind_and_locale_has_a_name():
-    assert set(KIND_TERMS) == set(KINDS)
+def test_every_locale_has_a_name():
     assert len(LOCALES) == 53

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Literal, get_args
 
 import numpy as np
 
@@ -16,21 +15,20 @@ from likewise.engine.text.counting import Counted, count_rows
 from likewise.errors import InputError
 from likewise.readers import Source, write_without
 from likewise.readers.inputs import Pairing, Part, Selection, read_pairings, select_parts
-from likewise.schema.findings import PrivacyKind
+from likewise.schema.findings import Kind
+from likewise.schema.kinds import CLEANED_KINDS
 from likewise.schema.options import Columns, Options
 from likewise.schema.progress import Tracker, ignore_progress
 from likewise.schema.record import Record
 from likewise.settings import Settings, load_settings
 
-Reason = Literal[PrivacyKind, "empty_rows", "loops", "repeated_rows"]
-REASONS: tuple[Reason, ...] = get_args(Reason)
 KEPT = -1
 
 
 class Cleaned(Record):
     rows_read: int
     rows_kept: int
-    dropped: dict[Reason, list[int]]
+    dropped: dict[Kind, list[int]]
     """Row numbers in the synthetic file, each under one reason. Reasons that dropped nothing are left out."""
 
 
@@ -58,7 +56,8 @@ def clean(
         rows_read=len(reasons),
         rows_kept=int((reasons == KEPT).sum()),
         dropped={
-            REASONS[code]: (np.flatnonzero(reasons == code) + 1).tolist() for code in sorted(set(reasons) - {KEPT})
+            CLEANED_KINDS[code]: (np.flatnonzero(reasons == code) + 1).tolist()
+            for code in sorted(set(reasons) - {KEPT})
         },
     )
 
@@ -71,16 +70,16 @@ def _refuse_to_overwrite(output: Path, selections: dict[Part, Selection]) -> Non
 
 
 def _find_reasons(pairings: Sequence[Pairing]) -> Integers:
-    """For each row of the synthetic file, the place in `REASONS` of the first that applies to it."""
+    """For each row of the synthetic file, the place in `CLEANED_KINDS` of the first that applies to it."""
     columns = count_rows(pairings, Tracker(ignore_progress))
     audits = [each for column in columns for each in _audit(column)]
     corpora = [column.corpora["synthetic"] for column in columns]
     places, audited_places = list(map(_places, corpora)), [_places(each.synthetic.side.corpus) for each in audits]
     reasons = np.full(corpora[0].dataset.row_count, KEPT)
 
-    def drop(rows: Integers, reason: Reason) -> int:
+    def drop(rows: Integers, reason: Kind) -> int:
         fresh = rows[reasons[rows] == KEPT]
-        reasons[fresh] = REASONS.index(reason)
+        reasons[fresh] = CLEANED_KINDS.index(reason)
         return len(fresh)
 
     def drop_leaks() -> int:

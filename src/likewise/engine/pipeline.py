@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,8 @@ from likewise.engine.text.memo import Memo, keep_nothing
 from likewise.readers.inputs import Pairing, Part
 from likewise.schema.analysis import Analysis
 from likewise.schema.charts import FEATURES, MAX_CHARTED_ROWS, Charts, Distribution
-from likewise.schema.findings import PRIVACY_KINDS, Diagnosis, Verdict
+from likewise.schema.findings import Diagnosis
+from likewise.schema.kinds import importance, verdict_of
 from likewise.schema.options import Options
 from likewise.schema.progress import OnStage, Tracker, ignore_progress
 from likewise.schema.result import ClassicScores, Input, Method, Result
@@ -145,8 +146,8 @@ def _merge_diagnoses(columns: Sequence[_Column]) -> Diagnosis:
     named = [({"column": column.samples["synthetic"].corpus.dataset.column}, column.diagnosis) for column in columns]
     findings = [finding.model_copy(update=name) for name, diagnosis in named for finding in diagnosis.findings]
     return Diagnosis(
-        verdict=max((diagnosis.verdict for _, diagnosis in named), key=get_args(Verdict).index),
-        findings=sorted(findings, key=lambda f: (f.kind not in PRIVACY_KINDS, f.expected_share - f.share)),
+        verdict=verdict_of(findings),
+        findings=sorted(findings, key=importance),
         evidence=[evidence.model_copy(update=name) for name, diagnosis in named for evidence in diagnosis.evidence],
         checks=[],
         measures=[],

@@ -3,8 +3,7 @@ from importlib.resources import files
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from likewise.report import plots, text
-from likewise.schema import wording
-from likewise.schema.findings import PRIVACY_KINDS
+from likewise.schema import kinds, wording
 from likewise.schema.result import GRADE_WIDTH, GRADES, format_score
 
 
@@ -21,6 +20,8 @@ def create_environment(*extra_loaders: BaseLoader) -> Environment:
     environment.filters.update(
         clip=text.clip,
         counted=text.counted,
+        declared=kinds.declaration_of,
+        failure=lambda findings: kinds.failure_in(findings) or kinds.UNEXPLAINED,
         isolate=text.isolate,
         number=text.number,
         percent=text.percent,
@@ -36,9 +37,8 @@ def create_environment(*extra_loaders: BaseLoader) -> Environment:
         FEATURES=wording.FEATURES,
         GRADES=GRADES,
         GRADE_WIDTH=GRADE_WIDTH,
-        KINDS=wording.KINDS,
         LOCALES=wording.LOCALES,
-        PRIVACY_KINDS=PRIVACY_KINDS,
+        PRIVACY_KINDS=kinds.PRIVACY_KINDS,
     )
     return environment
 

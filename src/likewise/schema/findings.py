@@ -1,25 +1,15 @@
 """What is wrong with the synthetic text. Only `Evidence` may hold a row's text or an identifier."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from likewise.schema.record import Record
 
 Verdict = Literal["pass", "review", "fail"]
 Side = Literal["reference", "synthetic"]
+Kind = str
+"""A key of `kinds.KINDS`, or a kind that only a newer service knows."""
 PrivacyKind = Literal["copied_rows", "near_copies", "copied_spans", "replayed_identifiers"]
-QualityKind = Literal[
-    "missing_topics",
-    "off_topic",
-    "repeated_rows",
-    "stock_phrases",
-    "loops",
-    "truncated_rows",
-    "language_shift",
-    "empty_rows",
-    "distinguishable",
-]
-Kind = Literal[PrivacyKind, QualityKind]
-PRIVACY_KINDS: tuple[Kind, ...] = get_args(PrivacyKind)
+"""The kinds that the privacy audit matches. A kind with a check of its own is not listed here."""
 
 
 class Finding(Record):

@@ -1,34 +1,7 @@
 """What the pages call things."""
 
-from typing import NamedTuple
-
 from likewise.schema.charts import Feature
-from likewise.schema.findings import Kind
 from likewise.schema.responses import Difference
-
-
-class Term(NamedTuple):
-    title: str
-    meaning: str
-
-
-KINDS: dict[Kind, Term] = {
-    "copied_rows": Term("Copied rows", "A reference row appears again"),
-    "near_copies": Term("Near copies", "A reference row appears with small edits"),
-    "copied_spans": Term("Copied passages", "A long stretch of a reference row appears"),
-    "replayed_identifiers": Term(
-        "Replayed identifiers", "A real e-mail address, phone, card or account number appears"
-    ),
-    "missing_topics": Term("Missing topics", "The reference covers things that the synthetic text does not"),
-    "off_topic": Term("Off-topic rows", "A row is about something that the reference is not"),
-    "repeated_rows": Term("Repeated rows", "Many rows say nearly the same thing"),
-    "stock_phrases": Term("Stock phrases", "Some wording is far more common than in the reference"),
-    "loops": Term("Loops", "A row says the same words over and over"),
-    "truncated_rows": Term("Truncated rows", "A row stops before its end"),
-    "language_shift": Term("Language shift", "A row is in another language"),
-    "empty_rows": Term("Empty rows", "A row has no text"),
-    "distinguishable": Term("Easy to tell apart", "A classifier can pick out the synthetic rows"),
-}
 
 FEATURES: dict[Feature, str] = {
     "sentence_count": "Sentences per row",

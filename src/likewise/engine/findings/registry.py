@@ -1,44 +1,31 @@
 """Runs every check and sums up."""
 
 from collections.abc import Callable, Sequence
-from typing import get_args
+from importlib import import_module
 
 import numpy as np
 
 from likewise.engine.findings.labels import compare_labels
 from likewise.engine.findings.measures import measure
 from likewise.engine.findings.privacy import check_privacy
-from likewise.engine.findings.quality.distinguishable import check_distinguishable
-from likewise.engine.findings.quality.empty_rows import FAILING_SHARE, check_empty_rows
-from likewise.engine.findings.quality.language_shift import check_language_shift
-from likewise.engine.findings.quality.loops import check_loops
-from likewise.engine.findings.quality.missing_labels import check_missing_labels
-from likewise.engine.findings.quality.missing_topics import check_missing_topics
-from likewise.engine.findings.quality.off_topic import check_off_topic
-from likewise.engine.findings.quality.repeated_rows import check_repeated_rows
-from likewise.engine.findings.quality.stock_phrases import check_stock_phrases
-from likewise.engine.findings.quality.truncated_rows import check_truncated_rows
-from likewise.engine.findings.quality.variety import check_variety
 from likewise.engine.findings.sides import Comparison, Rows
 from likewise.engine.findings.support.outcome import Outcome
 from likewise.engine.scoring.sample import Sample
 from likewise.engine.text.corpus import Corpus
-from likewise.schema.findings import PRIVACY_KINDS, Diagnosis, Evidence, Finding, Kind, Verdict
+from likewise.schema.findings import Diagnosis, Evidence
+from likewise.schema.kinds import KINDS, importance, verdict_of
 
-# From the most specific to the least: the rows that one finding explains are hidden from the checks after it.
-QUALITY_CHECKS: Sequence[Callable[[Comparison], Outcome]] = (
-    check_empty_rows,
-    check_loops,
-    check_repeated_rows,
-    check_language_shift,
-    check_truncated_rows,
-    check_stock_phrases,
-    check_off_topic,
-    check_variety,
-    check_missing_topics,
-    check_missing_labels,
-    check_distinguishable,
-)
+
+def _declared_checks() -> list[Callable[[Comparison], Outcome]]:
+    turns = sorted(
+        (turn, "privacy" if declared.privacy else "quality", name)
+        for declared in KINDS.values()
+        for name, turn in declared.checks.items()
+    )
+    return [getattr(import_module(f"{__package__}.{folder}.{name}"), f"check_{name}") for _, folder, name in turns]
+
+
+CHECKS = _declared_checks()
 
 
 def diagnose(
@@ -49,15 +36,16 @@ def diagnose(
         Rows.of(reference, seed), Rows.of(synthetic, seed), Rows.of(holdout, seed) if holdout else None, seed
     )
     measures = measure(whole)
-    outcomes = sorted(run_checks(whole, other_columns), key=_rank)
-    findings = [outcome.finding for outcome in outcomes if outcome.finding]
+    outcomes = run_checks(whole, other_columns)
+    findings = sorted((outcome.finding for outcome in outcomes if outcome.finding), key=importance)
+    examples = {outcome.check.kind: list(outcome.examples) for outcome in outcomes}
     return Diagnosis(
-        verdict=_verdict(findings),
+        verdict=verdict_of(findings),
         findings=findings,
-        checks=sorted((outcome.check for outcome in outcomes), key=lambda check: get_args(Kind).index(check.kind)),
+        checks=sorted((outcome.check for outcome in outcomes), key=lambda check: list(KINDS).index(check.kind)),
         measures=measures,
         labels=compare_labels(reference, synthetic, holdout),
-        evidence=[Evidence(kind=each.check.kind, examples=list(each.examples)) for each in outcomes if each.examples],
+        evidence=[Evidence(kind=each.kind, examples=examples[each.kind]) for each in findings if examples[each.kind]],
     )
 
 
@@ -70,21 +58,10 @@ def run_checks(comparison: Comparison, other_columns: Sequence[Corpus] = ()) -> 
     outcomes = {outcome.check.kind: outcome for outcome in leaks}
     if leaked := [row for outcome in leaks if outcome.finding for row in outcome.finding.rows]:
         comparison = comparison.without({synthetic: np.isin(synthetic.corpus.dataset.row_numbers, leaked)})
-    for check in QUALITY_CHECKS:
+    for check in CHECKS:
         outcome = check(comparison)
         earlier = outcomes.setdefault(outcome.check.kind, outcome)
         if outcome.finding and not earlier.finding:
             outcomes[outcome.check.kind] = outcome
         comparison = comparison.without(outcome.explains)
     return list(outcomes.values())
-
-
-def _rank(outcome: Outcome) -> tuple[bool, float]:
-    finding = outcome.finding
-    return outcome.check.kind not in PRIVACY_KINDS, finding.expected_share - finding.share if finding else 0
-
-
-def _verdict(findings: Sequence[Finding]) -> Verdict:
-    if any(f.kind in PRIVACY_KINDS or (f.kind == "empty_rows" and f.share > FAILING_SHARE) for f in findings):
-        return "fail"
-    return "review" if findings else "pass"

@@ -7,15 +7,14 @@ from likewise.engine.findings.sides import Comparison
 from likewise.engine.findings.support.outcome import Outcome, clear, raised
 from likewise.readers.dataset import Dataset
 from likewise.schema.findings import Finding
+from likewise.schema.kinds import MOSTLY_EMPTY
 from likewise.schema.wording import percent
-
-FAILING_SHARE = 0.5
 
 
 def check_empty_rows(comparison: Comparison) -> Outcome:
     flags = {side: _missing(side.corpus.dataset) for side in comparison.sides}
     share, expected, _ = excess = comparison.excess(flags)
-    if share <= FAILING_SHARE and not excess.matters(gap=0.005, ratio=1.25):
+    if not MOSTLY_EMPTY.applies_to(share) and not excess.matters(gap=0.005, ratio=1.25):
         return clear("empty_rows", share, expected)
     return raised(
         Finding(

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from likewise.schema.findings import PRIVACY_KINDS, Check, Example, Finding, Kind
+from likewise.schema.findings import Check, Example, Finding, Kind
+from likewise.schema.kinds import KINDS
 
 if TYPE_CHECKING:
     from likewise.engine.findings.sides import Explained
@@ -40,6 +41,6 @@ def raised(finding: Finding, examples: Iterable[Example] = (), explains: "Explai
         status="raised",
         share=finding.share,
         expected_share=finding.expected_share,
-        rows=finding.rows if finding.kind in PRIVACY_KINDS else [],
+        rows=finding.rows if KINDS[finding.kind].privacy else [],
     )
     return Outcome(check, finding, list(islice(examples, MAX_EXAMPLES)), explains or {})

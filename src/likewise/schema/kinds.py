@@ -1,0 +1,124 @@
+"""Every kind of finding, and what follows from it: the verdict, the order of findings, and what `clean` drops."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from likewise.schema.findings import Finding, Kind, Verdict
+
+
+@dataclass(frozen=True)
+class Failure:
+    """When a finding makes the verdict `fail`, and what the report then leads with."""
+
+    headline: str
+    explanation: str
+    above_share: float | None = None
+    """None if any share of rows fails."""
+
+    def applies_to(self, share: float) -> bool:
+        return self.above_share is None or share > self.above_share
+
+
+@dataclass(frozen=True)
+class Declaration:
+    title: str
+    meaning: str
+    privacy: bool = False
+    failure: Failure | None = None
+    """Without one, the finding makes the verdict `review`."""
+    cleaned: bool = False
+    """Whether `clean` drops its rows."""
+    checks: Mapping[str, int] = field(default_factory=dict)
+    """Each module that looks for it, and its turn. `NAME` is `check_NAME` in `engine/findings/quality/NAME.py`, or in
+    `privacy/` for a privacy kind. The rows that one finding explains are hidden from later turns, so specific checks
+    go first. Kinds without a module come from the privacy audit, which runs before them all."""
+
+
+LEAK = Failure(
+    "Do not share this data: it repeats parts of the reference.",
+    "No score makes up for this. Drop the leaked rows or fix the generator, then score again.",
+)
+MOSTLY_EMPTY = Failure(
+    "Do not use this data: over half of its rows are empty.",
+    "No score makes up for this: it describes only the rows that have text.",
+    above_share=0.5,
+)
+# For a result whose verdict came from another version's rules.
+UNEXPLAINED = Failure("Do not use this data: it fails a check.", "No score makes up for this. The findings say why.")
+
+# In the order in which a result lists its checks.
+KINDS: dict[Kind, Declaration] = {
+    "copied_rows": Declaration(
+        "Copied rows", "A reference row appears again", privacy=True, failure=LEAK, cleaned=True
+    ),
+    "near_copies": Declaration(
+        "Near copies", "A reference row appears with small edits", privacy=True, failure=LEAK, cleaned=True
+    ),
+    "copied_spans": Declaration(
+        "Copied passages", "A long stretch of a reference row appears", privacy=True, failure=LEAK, cleaned=True
+    ),
+    "replayed_identifiers": Declaration(
+        "Replayed identifiers",
+        "A real e-mail address, phone, card or account number appears",
+        privacy=True,
+        failure=LEAK,
+        cleaned=True,
+    ),
+    "missing_topics": Declaration(
+        "Missing topics",
+        "The reference covers things that the synthetic text does not",
+        checks={"missing_topics": 90, "missing_labels": 100},
+    ),
+    "off_topic": Declaration(
+        "Off-topic rows", "A row is about something that the reference is not", checks={"off_topic": 70}
+    ),
+    "repeated_rows": Declaration(
+        "Repeated rows",
+        "Many rows say nearly the same thing",
+        cleaned=True,
+        checks={"repeated_rows": 30, "variety": 80},
+    ),
+    "stock_phrases": Declaration(
+        "Stock phrases", "Some wording is far more common than in the reference", checks={"stock_phrases": 60}
+    ),
+    "loops": Declaration("Loops", "A row says the same words over and over", cleaned=True, checks={"loops": 20}),
+    "truncated_rows": Declaration("Truncated rows", "A row stops before its end", checks={"truncated_rows": 50}),
+    "language_shift": Declaration("Language shift", "A row is in another language", checks={"language_shift": 40}),
+    "empty_rows": Declaration(
+        "Empty rows", "A row has no text", failure=MOSTLY_EMPTY, cleaned=True, checks={"empty_rows": 10}
+    ),
+    "distinguishable": Declaration(
+        "Easy to tell apart", "A classifier can pick out the synthetic rows", checks={"distinguishable": 110}
+    ),
+}
+
+PRIVACY_KINDS = tuple(kind for kind, declared in KINDS.items() if declared.privacy)
+CLEANED_KINDS = tuple(
+    sorted(
+        (kind for kind, declared in KINDS.items() if declared.cleaned),
+        key=lambda kind: min(KINDS[kind].checks.values(), default=0),
+    )
+)
+"""In the order of their checks."""
+
+
+def declaration_of(kind: Kind) -> Declaration:
+    """A kind that only a newer service knows goes by its name."""
+    return KINDS.get(kind) or Declaration(kind.replace("_", " ").capitalize(), "")
+
+
+def importance(finding: Finding) -> tuple[bool, float]:
+    """A key that sorts privacy findings first, then by size of effect."""
+    return not declaration_of(finding.kind).privacy, finding.expected_share - finding.share
+
+
+def failure_in(findings: Iterable[Finding]) -> Failure | None:
+    for finding in sorted(findings, key=importance):
+        failure = declaration_of(finding.kind).failure
+        if failure and failure.applies_to(finding.share):
+            return failure
+    return None
+
+
+def verdict_of(findings: list[Finding]) -> Verdict:
+    return "fail" if failure_in(findings) else "review" if findings else "pass"
