@@ -4,6 +4,7 @@ import random
 import pandas as pd
 import pytest
 
+from likewise.schema.options import OPTIONS, Options
 from likewise.service.store.datasets import CHUNK_BYTES
 from tests.report.page import Page
 from tests.web.support import address_of, fields_of, text_of, upload, worker_paused
@@ -143,3 +144,16 @@ def test_a_run_in_progress_can_be_cancelled(cluster, team, visit, api):
         assert "Cancel this run" in text_of(browser.get(f"/runs/{run.id}"))
         assert Page(browser.get("/").text).values("data-live") == [str(run.id)]
         assert "was cancelled" in text_of(browser.post(f"/runs/{run.id}/cancel", data=csrf, follow_redirects=True))
+
+
+def test_every_option_comes_back_when_a_run_is_submitted_again(team, visit, api):
+    browser, csrf = visit(team)
+    typed = {each.name: {"flag": "on", "list": "17\r\n\r\n a%20b ", "value": "17"}[each.shape] for each in OPTIONS}
+    files = {"reference_file": table("text", "17"), "synthetic_file": table("text", "17")}
+    first = run_at(api, browser.post("/submit", data=csrf | typed | {"project": "p"}, files=files))
+    meant = {each.name: {"flag": True, "list": ["17", "a%20b"], "value": "17"}[each.shape] for each in OPTIONS}
+    assert dict(first.options) == dict(Options(**meant))
+
+    form = as_filled_in(browser.get("/submit", params={"evaluation_id": str(first.id)}))
+    again = run_at(api, browser.post("/submit", data=form))
+    assert (again.id != first.id, again.options) == (True, first.options)

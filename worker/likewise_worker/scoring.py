@@ -74,10 +74,12 @@ def _recipe(evaluation: Evaluation, encoder: Encoder) -> bytes:
 def _analyse_or_split(lease: Lease, evaluation: Evaluation, encoder: Encoder) -> Analysis | None:
     backend, sides = lease.backend, _sides(evaluation)
     dataset_ids = {part: side.dataset for part, side in sides.items() if side.dataset}
-    pairings = _read(lease, sides, dataset_ids, evaluation.options)
+    # Checked again, so that an older worker refuses an option that it does not know, rather than ignore it.
+    options = Options.checked(**dict(evaluation.options))
+    pairings = _read(lease, sides, dataset_ids, options)
 
     if not lease.claim.was_split:
-        shards = plan_shards(pairings, dataset_ids, evaluation.options, backend.settings.shard_characters)
+        shards = plan_shards(pairings, dataset_ids, options, backend.settings.shard_characters)
         if shards:
             lease.write(partial(jobs.split, shards=shards))
             backend.waker.wake(min(len(shards), 100))
@@ -85,7 +87,7 @@ def _analyse_or_split(lease: Lease, evaluation: Evaluation, encoder: Encoder) ->
 
     caches = {part: _cache(lease, encoder, dataset_id) for part, dataset_id in dataset_ids.items()}
     memo = StoredMemo(backend.database, _caller(lease), dataset_ids["reference"])
-    return analyse(pairings, evaluation.options, encoder, caches, lease.on_stage, memo)
+    return analyse(pairings, options, encoder, caches, lease.on_stage, memo)
 
 
 def _sides(evaluation: Evaluation) -> dict[Part, SideInfo]:

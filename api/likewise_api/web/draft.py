@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self, get_args
+from typing import Any, Self, get_args
 from urllib.parse import unquote
 
 from starlette.datastructures import FormData, UploadFile
@@ -12,7 +12,7 @@ from starlette.datastructures import FormData, UploadFile
 from likewise.errors import InputError
 from likewise.readers import File, Preview, preview
 from likewise.readers.inputs import Part
-from likewise.schema.options import Options
+from likewise.schema.options import OPTIONS, OptionField, Options
 from likewise.schema.pairs import parse_pairs, parse_parameters
 from likewise.schema.requests import SideRequest, Submission
 from likewise.schema.responses import DatasetInfo, Evaluation
@@ -21,7 +21,7 @@ from likewise.service.store.stored_file import StoredFile
 from likewise_api.access import Access
 
 PARTS: tuple[Part, ...] = get_args(Part)
-FIELDS = ("project", "run", "model", "tags", "parameters", "sample_size", "seed", "role")
+FIELDS = ("project", "run", "model", "tags", "parameters")
 READ_AHEAD_BYTES = 256 * 1024
 
 
@@ -53,13 +53,14 @@ class Side:
 class Draft:
     typed: Mapping[str, str] = field(default_factory=dict)
     sides: dict[Part, Side] = field(default_factory=lambda: {part: Side() for part in PARTS})
-    label_column: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    """By name, and not yet checked. One that is left blank, or at its default, is absent."""
 
     @classmethod
     def from_form(cls, form: FormData) -> Self:
         """Column names travel percent-encoded, since browsers rewrite line ends in a field's value."""
         draft = cls({name: str(form.get(name, "")).strip() for name in FIELDS})
-        draft.label_column = unquote(str(form.get("label_column", ""))) or None
+        draft.options = {option.name: value for option in OPTIONS if (value := _read_option(form, option))}
         for part, side in draft.sides.items():
             upload = form.get(f"{part}_file")
             side.source = upload if isinstance(upload, UploadFile) and upload.filename else str(form.get(part, ""))
@@ -69,8 +70,7 @@ class Draft:
     @classmethod
     def following(cls, run: Evaluation) -> Self:
         """For a project's next run: the same reference and options, so that the two can be compared."""
-        options = {name: str(value) for name, value in run.options if value is not None}
-        draft = cls(options | {"project": run.project}, label_column=run.options.label_column)
+        draft = cls({"project": run.project}, options=run.options.model_dump(exclude_defaults=True))
         for part in PARTS:
             if side := getattr(run, part):
                 draft.sides[part] = Side(str(side.dataset or ""), side.columns)
@@ -100,7 +100,6 @@ class Draft:
             for part, side in self.sides.items()
             if side.dataset
         }
-        options = {name: self.typed[name] for name in Options.model_fields if self.typed.get(name)}
         return Submission.checked(
             **sides,
             project=self.typed["project"],
@@ -108,11 +107,12 @@ class Draft:
             model=self.typed["model"] or None,
             tags=parse_pairs(_filled_lines(self.typed["tags"]), "tag"),
             parameters=parse_parameters(_filled_lines(self.typed["parameters"])),
-            options=Options.checked(**options, label_column=self.label_column),
+            options=Options.checked(**self.options),
         )
 
     def _check_sides(self) -> None:
         count = len(self.sides["reference"].picked) or 1
+        label_column = self.options.get("label_column")
         for part, side in self.sides.items():
             if side.dataset is None:
                 if part != "holdout" and not side.mistake:
@@ -121,10 +121,21 @@ class Draft:
                 side.mistake = "Tick the column that holds the text."
             elif (len(side.picked) or 1) != count:
                 side.mistake = f"Columns are scored in pairs, so tick as many as in the reference ({count})."
-            elif part != "holdout" and self.label_column and self.label_column not in side.columns:
-                side.mistake = f"This file lacks the label column “{self.label_column}”; choose another, or none."
+            elif part != "holdout" and label_column and label_column not in side.columns:
+                side.mistake = f"This file lacks the label column “{label_column}”; choose another, or none."
         if faulty := [part for part, side in self.sides.items() if side.mistake]:
             raise InputError(f"See the note under {' and '.join(part.capitalize() for part in faulty)}.")
+
+
+def _read_option(form: FormData, option: OptionField) -> bool | str | list[str]:
+    typed = str(form.get(option.name, ""))
+    if option.shape == "flag":
+        return bool(typed)
+    if option.shape == "list":
+        # Earlier entries come back as ticked boxes, which keep their spaces and line ends.
+        kept = [unquote(str(entry)) for entry in form.getlist(f"{option.name}_kept")]
+        return list(dict.fromkeys([*kept, *map(str.strip, _filled_lines(typed))]))
+    return unquote(typed) if option.name == "label_column" else typed.strip()
 
 
 def _store(access: Access, upload: UploadFile) -> tuple[DatasetInfo, Preview]:

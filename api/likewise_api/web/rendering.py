@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup, escape
 
 from likewise.report import create_environment
-from likewise.schema.options import DEFAULT_SAMPLE_SIZE
+from likewise.schema.options import OPTIONS
 from likewise_api.access import ROLES
 from likewise_api.web.assets import asset_url
 from likewise_api.web.charts import TrendChart
@@ -55,7 +55,5 @@ def signed(difference: float) -> str:
 def _environment() -> Environment:
     environment = create_environment(PackageLoader("likewise_api.web"))
     environment.filters.update(signed=signed, verbatim=verbatim)
-    environment.globals.update(
-        asset_url=asset_url, ROLES=ROLES, DEFAULT_SAMPLE_SIZE=DEFAULT_SAMPLE_SIZE, TrendChart=TrendChart
-    )
+    environment.globals.update(asset_url=asset_url, ROLES=ROLES, OPTIONS=OPTIONS, TrendChart=TrendChart)
     return environment

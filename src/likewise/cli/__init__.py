@@ -28,7 +28,7 @@ class _FullPackageCommand(TyperCommand):
 
 for group in (offline.app, operate.app, admin.teams, admin.tokens):
     for command in group.registered_commands:
-        command.cls = _FullPackageCommand
+        command.cls = type("FullPackageCommand", (_FullPackageCommand, command.cls or TyperCommand), {})
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for group in (offline.app, runs.app, history.app, operate.app):

@@ -1,27 +1,25 @@
 """Commands that need no service."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option, Typer
 
 from likewise.cli import parameters as p
 from likewise.cli.output import print_json, progress_bar, save
+from likewise.cli.scoring_options import Chosen, CleaningCommand, ScoringCommand
 
 app = Typer()
 
 
-@app.command()
+@app.command(cls=ScoringCommand)
 def score(
     reference: p.Reference,
     synthetic: p.Synthetic,
     column: p.Column = None,
     synthetic_column: p.SyntheticColumn = None,
     holdout: p.Holdout = None,
-    label_column: p.LabelColumn = None,
-    role: p.ChatRole = None,
-    sample_size: p.SampleSize = "2000",
-    seed: p.Seed = 0,
+    options: Chosen = None,
     report: p.Report = None,
     include_text: p.IncludeText = False,
     json: p.Json = False,
@@ -31,25 +29,23 @@ def score(
     from likewise.engine.evaluate import evaluate
 
     p.check_output(report, reference, synthetic, holdout)
-    columns: dict[str, Any] = {"column": column, "synthetic_column": synthetic_column, "label_column": label_column}
-    sampling: dict[str, Any] = {"sample_size": sample_size, "seed": seed}
     with progress_bar() as on_stage:
         result = evaluate(
             reference,
             synthetic,
+            column=column,
+            synthetic_column=synthetic_column,
             holdout=holdout,
-            role=role,
             include_text=include_text,
             on_stage=on_stage,
-            **columns,
-            **sampling,
+            **options,
         )
     (print_json if json else show_result)(result)
     if report:
         save(report, result.to_html(), "report")
 
 
-@app.command()
+@app.command(cls=CleaningCommand)
 def clean(
     reference: p.Reference,
     synthetic: p.Synthetic,
@@ -57,7 +53,7 @@ def clean(
     column: p.Column = None,
     synthetic_column: p.SyntheticColumn = None,
     holdout: p.Holdout = None,
-    role: p.ChatRole = None,
+    options: Chosen = None,
     json: p.Json = False,
 ) -> None:
     """Drop the synthetic rows that leak, repeat, loop or are empty."""
@@ -66,6 +62,6 @@ def clean(
 
     p.check_output(output, reference, synthetic, holdout)
     cleaned = cleaning.clean(
-        reference, synthetic, output, column=column, synthetic_column=synthetic_column, holdout=holdout, role=role
+        reference, synthetic, output, column=column, synthetic_column=synthetic_column, holdout=holdout, **options
     )
     print_json(cleaned) if json else show_cleaned(cleaned, output)

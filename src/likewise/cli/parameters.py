@@ -18,10 +18,6 @@ Project = Annotated[str, Option(help="The project's name.")]
 Column = Annotated[list[str] | None, Option(help="The text column; repeat for several. Default: the obvious one.")]
 SyntheticColumn = Annotated[list[str] | None, Option(help="The synthetic side's column, if it has another name.")]
 Holdout = Annotated[str | None, Option(metavar="FILE", help="Real text that the generator never saw.")]
-LabelColumn = Annotated[str | None, Option(help="A column of labels, for balance, scores per label and utility.")]
-ChatRole = Annotated[str | None, Option(help="In chat rows, read only this role's turns.")]
-SampleSize = Annotated[str, Option(metavar="N|all", help="The most rows a side to embed and score.")]
-Seed = Annotated[int, Option(help="Chooses the sample.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Save the report here.")]
 IncludeText = Annotated[
     bool, Option("--include-text", help="Show the rows behind the findings, confidential ones too.")

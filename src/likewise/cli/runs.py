@@ -2,12 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, Typer
 
 from likewise.cli import parameters as p
 from likewise.cli.output import print_json, progress_bar, save, say
+from likewise.cli.scoring_options import Chosen, ScoringCommand
 from likewise.errors import EvaluationError
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ app = Typer()
 Wait = Annotated[bool, Option("--wait", help="Wait for the result.")]
 
 
-@app.command()
+@app.command(cls=ScoringCommand)
 def submit(
     reference: p.Reference,
     synthetic: p.Synthetic,
@@ -34,10 +35,7 @@ def submit(
     column: p.Column = None,
     synthetic_column: p.SyntheticColumn = None,
     holdout: p.Holdout = None,
-    label_column: p.LabelColumn = None,
-    role: p.ChatRole = None,
-    sample_size: p.SampleSize = "2000",
-    seed: p.Seed = 0,
+    options: Chosen = None,
     wait: Wait = False,
     report: p.Report = None,
     include_text: p.IncludeText = False,
@@ -55,7 +53,6 @@ def submit(
     for output in (report, summary):
         p.check_output(output, reference, synthetic, holdout)
     gate = gate or any(option is not None for option in (min_score, baseline, summary))
-    sampling: dict[str, Any] = {"sample_size": sample_size, "seed": seed}
     with p.connect() as client:
         if baseline:
             client.get(baseline)  # A mistyped id is refused before the work, not after it.
@@ -70,10 +67,8 @@ def submit(
             parameters=parse_parameters(parameter or ()),
             column=column,
             synthetic_column=synthetic_column,
-            label_column=label_column,
-            role=role,
             webhook=webhook,
-            **sampling,
+            **options,
         )
         if not (wait or gate or report):
             return (print_json if json else print)(evaluation if json else evaluation.id)

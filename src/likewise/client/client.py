@@ -13,7 +13,8 @@ from likewise.errors import EvaluationError, InputError, NotFoundError, ServiceE
 from likewise.schema.export import FIELDS, ExportFormat, flatten
 from likewise.schema.fields import SHORT_ID, Parameter, plain_filename
 from likewise.schema.findings import Evidence
-from likewise.schema.options import DEFAULT_SAMPLE_SIZE, Columns, Options, SampleSize, column_list
+from likewise.schema.keywords import with_keywords
+from likewise.schema.options import OPTIONS, Columns, Options, column_list
 from likewise.schema.progress import OnStage, ignore_progress
 from likewise.schema.record import Record
 from likewise.schema.requests import MAX_PAGE_SIZE, DatasetChange, HistoryQuery, Role, SideRequest, Submission
@@ -62,6 +63,7 @@ class Client:
 
     # Evaluations
 
+    @with_keywords(OPTIONS)
     def submit(
         self,
         reference: "Source | DatasetInfo",
@@ -75,18 +77,15 @@ class Client:
         column: Columns = None,
         synthetic_column: Columns = None,
         holdout: "Source | DatasetInfo | None" = None,
-        label_column: str | None = None,
-        role: str | None = None,
-        sample_size: SampleSize = DEFAULT_SAMPLE_SIZE,
-        seed: int = 0,
         webhook: str | None = None,
         idempotency_key: str | None = None,
+        **options: Any,
     ) -> Evaluation:
         """Uploads what the service does not have yet, queues the evaluation, and returns at once.
 
         In place of a file, "@name" is a stored dataset.
         """
-        options = Options.checked(sample_size=sample_size, seed=seed, label_column=label_column, role=role)
+        chosen = Options.checked(**options)
         pending = SideRequest(texts=[])
         # Checked first, so that a mistake in a name costs no upload.
         submission = Submission.checked(
@@ -95,21 +94,23 @@ class Client:
             model=model,
             tags=tags or {},
             parameters=parameters or {},
-            options=options,
+            options=chosen,
             webhook=webhook,
             reference=pending,
             synthetic=pending,
         )
         sides = {
-            "reference": self._side(reference, "reference", column, options),
-            "synthetic": self._side(synthetic, "synthetic", synthetic_column or column, options),
-            "holdout": None if holdout is None else self._side(holdout, "holdout", column, options),
+            "reference": self._side(reference, "reference", column, chosen),
+            "synthetic": self._side(synthetic, "synthetic", synthetic_column or column, chosen),
+            "holdout": None if holdout is None else self._side(holdout, "holdout", column, chosen),
         }
         return self.send(submission.model_copy(update=sides), idempotency_key)
 
     def send(self, submission: Submission, idempotency_key: str | None = None) -> Evaluation:
         key = {"Idempotency-Key": (idempotency_key or str(uuid4())).encode()}
-        return self._call(Evaluation, "POST", "evaluations", json=submission.model_dump(mode="json"), headers=key)
+        # Defaults are left out, since an older service refuses a field that it does not know.
+        body = submission.model_dump(mode="json", exclude_defaults=True)
+        return self._call(Evaluation, "POST", "evaluations", json=body, headers=key)
 
     def get(self, evaluation: EvaluationId, *, wait: float = 0) -> Evaluation:
         return self._call(Evaluation, "GET", f"evaluations/{self._run_id(evaluation)}", {"wait": wait})

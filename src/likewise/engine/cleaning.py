@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from likewise.errors import InputError
 from likewise.readers import Source, write_without
 from likewise.readers.inputs import Pairing, Part, Selection, read_pairings, select_parts
 from likewise.schema.findings import Kind
+from likewise.schema.keywords import with_keywords
 from likewise.schema.kinds import CLEANED_KINDS
-from likewise.schema.options import Columns, Options
+from likewise.schema.options import CLEAN_OPTIONS, Columns, Options
 from likewise.schema.progress import Tracker, ignore_progress
 from likewise.schema.record import Record
 from likewise.settings import Settings, load_settings
@@ -32,6 +34,7 @@ class Cleaned(Record):
     """Row numbers in the synthetic file, each under one reason. Reasons that dropped nothing are left out."""
 
 
+@with_keywords(CLEAN_OPTIONS)
 def clean(
     reference: Source,
     synthetic: str | PathLike[str],
@@ -40,8 +43,8 @@ def clean(
     column: Columns = None,
     synthetic_column: Columns = None,
     holdout: Source | None = None,
-    role: str | None = None,
     settings: Settings | None = None,
+    **options: Any,
 ) -> Cleaned:
     """Scoring `output` with the same reference, holdout and columns gives no privacy finding.
 
@@ -50,7 +53,7 @@ def clean(
     settings = settings or load_settings()
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
     _refuse_to_overwrite(Path(output), selections)
-    reasons = _find_reasons(read_pairings(selections, Options.checked(role=role), settings))
+    reasons = _find_reasons(read_pairings(selections, Options.checked(**options), settings))
     write_without(Path(synthetic), Path(output), (np.flatnonzero(reasons != KEPT) + 1).tolist(), settings)
     return Cleaned(
         rows_read=len(reasons),

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from typing import Any
 
 from likewise.engine.embedding import Encoder, MemoryCache, load_encoder
 from likewise.engine.findings.quality.language_shift import load_identifier
@@ -10,7 +11,8 @@ from likewise.engine.scoring.warm_up import importing_libraries
 from likewise.readers import Source
 from likewise.readers.inputs import read_pairings, select_parts
 from likewise.schema.analysis import Analysis
-from likewise.schema.options import DEFAULT_SAMPLE_SIZE, Columns, Options, SampleSize
+from likewise.schema.keywords import with_keywords
+from likewise.schema.options import OPTIONS, Columns, Options
 from likewise.schema.progress import OnStage, ignore_progress
 from likewise.settings import Settings, load_settings
 
@@ -24,6 +26,7 @@ def kept_encoder(settings: Settings) -> Encoder:
         return load_encoder(settings)
 
 
+@with_keywords(OPTIONS)
 def evaluate(
     reference: Source,
     synthetic: Source,
@@ -31,12 +34,9 @@ def evaluate(
     column: Columns = None,
     synthetic_column: Columns = None,
     holdout: Source | None = None,
-    label_column: str | None = None,
-    role: str | None = None,
-    sample_size: SampleSize = DEFAULT_SAMPLE_SIZE,
-    seed: int = 0,
     include_text: bool = False,
     on_stage: OnStage = ignore_progress,
+    **options: Any,
 ) -> Analysis:
     """Score synthetic text against real text. Each side is a path, a list of strings or a data frame.
 
@@ -44,12 +44,12 @@ def evaluate(
     report hold the rows behind each finding, and are then as confidential as the reference.
     """
     settings = load_settings()
-    options = Options.checked(sample_size=sample_size, seed=seed, label_column=label_column, role=role)
+    chosen = Options.checked(**options)
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
     on_stage("reading", 0)
-    pairings = read_pairings(selections, options, settings)
+    pairings = read_pairings(selections, chosen, settings)
     encoder = kept_encoder(settings)
     with importing_libraries():
-        analysis = analyse(pairings, options, encoder, dict.fromkeys(selections, MemoryCache()), on_stage)
+        analysis = analyse(pairings, chosen, encoder, dict.fromkeys(selections, MemoryCache()), on_stage)
     on_stage("done", 1)
     return analysis if include_text else analysis.without_text()

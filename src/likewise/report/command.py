@@ -1,22 +1,25 @@
 import shlex
 
+from likewise.schema.options import OPTIONS
 from likewise.schema.result import Method
 
 
 def score_command(method: Method) -> str:
     """The shell command that repeats an evaluation, an option to a line."""
     reference, synthetic = method.reference, method.synthetic
-    options = [("--column", column) for column in reference.columns]
+    options: list[tuple[str, ...]] = [("--column", column) for column in reference.columns]
     if synthetic.columns != reference.columns:
         options += [("--synthetic-column", column) for column in synthetic.columns]
-    settings = {
-        "--holdout": method.holdout and method.holdout.name,
-        "--label-column": method.label_column,
-        "--role": method.role,
-        "--sample-size": method.sample_size,
-        "--seed": method.seed,
-    }
-    options += [(option, str(value)) for option, value in settings.items() if value is not None]
+    if method.holdout:
+        options.append(("--holdout", method.holdout.name))
+    for option in OPTIONS:
+        value = getattr(method, option.name)
+        if option.shape == "list":
+            options += [(option.switch, str(each)) for each in value]
+        elif option.shape == "flag":
+            options += [(option.switch,)] if value else []
+        elif value is not None:
+            options.append((option.switch, str(value)))
     paths = [f"./{side.name}" if side.name.startswith("-") else side.name for side in (reference, synthetic)]
     lines = [f"LIKEWISE_MODEL={shlex.quote(method.model)}", shlex.join(["likewise", "score", *paths])]
     return " \\\n  ".join([*lines, *map(shlex.join, options)])

@@ -1,18 +1,39 @@
-"""What a user may choose about scoring."""
+"""What a user may choose about scoring.
 
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+A field of `Options` is the whole declaration of an option, and its docstring is the help. The command line, the
+library's keywords, the web form, a result's `method` and the report's command are all made from it.
+"""
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, get_origin
+
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic.fields import FieldInfo
 
 from likewise.schema.record import Request
 
-DEFAULT_SAMPLE_SIZE = 2_000
 MIN_SAMPLE_SIZE = 10
 
 SampleSize = int | Literal["all"]
 Columns = str | Sequence[str] | None
 ColumnName = Annotated[str, StringConstraints(min_length=1, max_length=500)]
+
+
+@dataclass(frozen=True)
+class Usage:
+    metavar: str | None = None
+    """What the command line's help calls the value."""
+    clean: bool = False
+    """Whether `clean` takes the option too."""
 
 
 def _parse_sample_size(value: Any) -> SampleSize:
@@ -24,16 +45,74 @@ def _parse_sample_size(value: Any) -> SampleSize:
 
 
 class Options(Request):
-    sample_size: Annotated[SampleSize, BeforeValidator(_parse_sample_size)] = DEFAULT_SAMPLE_SIZE
-    """The most rows a side that are embedded and scored. Statistics and privacy checks take every row."""
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    label_column: ColumnName | None = None
-    role: ColumnName | None = None
-    """In chat rows, score only this role's turns."""
+    # A `bool` is a flag that is off by default, and a `list` can be repeated. A new field's default must give the old
+    # behaviour, since stored runs are read with it.
+
+    sample_size: Annotated[SampleSize, BeforeValidator(_parse_sample_size), Usage("N|all")] = 2_000
+    """The most rows a side to embed and score, or "all"."""
+    seed: Annotated[int, Field(ge=0, lt=2**32), Usage("N")] = 0
+    """Chooses the sample."""
+    label_column: Annotated[ColumnName | None, Usage("C")] = None
+    """A column of labels, for balance, scores per label and utility."""
+    role: Annotated[ColumnName | None, Usage("R", clean=True)] = None
+    """In chat rows, read only this role's turns."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _take_one_for_a_list(cls, value: Any, info: ValidationInfo) -> Any:
+        is_list = get_origin(cls.model_fields[info.field_name or ""].annotation) is list
+        return column_list(value) if is_list and isinstance(value, str | None) else value
 
     @property
     def row_limit(self) -> int | None:
         return None if self.sample_size == "all" else self.sample_size
+
+
+class RecordedOptions(Options):
+    """The options of a run that was accepted, perhaps by a newer service with more options and values."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    @field_validator(*Options.model_fields, mode="wrap")
+    @classmethod
+    def _keep_unknown_values(cls, value: Any, validate: Callable[[Any], Any]) -> Any:
+        try:
+            return validate(value)
+        except ValidationError:
+            return value
+
+
+@dataclass(frozen=True)
+class OptionField:
+    """A field of `Options`, as the interfaces need it."""
+
+    name: str
+    help: str
+    annotation: Any
+    default: Any
+    usage: Usage
+
+    @classmethod
+    def of(cls, name: str, field: FieldInfo) -> "OptionField":
+        usage = next((each for each in field.metadata if isinstance(each, Usage)), Usage())
+        help = " ".join((field.description or "").split())
+        return cls(name, help, field.annotation, field.get_default(call_default_factory=True), usage)
+
+    @property
+    def shape(self) -> Literal["flag", "list", "value"]:
+        return "flag" if self.annotation is bool else "list" if get_origin(self.annotation) is list else "value"
+
+    @property
+    def switch(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
+
+OPTIONS = tuple(OptionField.of(name, field) for name, field in Options.model_fields.items())
+CLEAN_OPTIONS = tuple(option for option in OPTIONS if option.usage.clean)
 
 
 def column_list(columns: Columns) -> list[str]:

@@ -19,7 +19,7 @@ from likewise.schema.fields import (
     Value,
 )
 from likewise.schema.findings import Verdict
-from likewise.schema.options import Options
+from likewise.schema.options import OPTIONS, Options
 from likewise.schema.record import Request
 
 Role = Literal["viewer", "member", "admin"]
@@ -27,6 +27,8 @@ Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 SortKey = Literal["created_at", "score", "semantic", "structure", "run", "model"]
 
 MAX_PAGE_SIZE = 500
+FIRST_OPTIONS = ("sample_size", "seed", "label_column", "role")
+"""Stored digests of submissions cover these even at their defaults. Never add to them."""
 
 
 class SideRequest(Request):
@@ -63,6 +65,11 @@ class Submission(Request):
     options: Options = Field(default_factory=Options)
     webhook: Value | None = None
     """A URL to call when the evaluation ends. The operator must have allowed its host."""
+
+    def outside_digest(self) -> dict[str, set[str]]:
+        """What to exclude from a dump that is hashed, so that a retry still matches after an upgrade adds options."""
+        unused = {option.name for option in OPTIONS if getattr(self.options, option.name) == option.default}
+        return {"options": unused.difference(FIRST_OPTIONS)}
 
 
 class HistoryFilter(Request):

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from likewise.schema.charts import Feature
 from likewise.schema.findings import Finding, Kind, Verdict
-from likewise.schema.options import Options
+from likewise.schema.options import RecordedOptions
 from likewise.schema.progress import Stage
 from likewise.schema.record import Record
 from likewise.schema.requests import Role, Status
@@ -59,7 +59,7 @@ class Evaluation(Record):
     model: str | None
     tags: dict[str, str]
     parameters: dict[str, bool | int | float | str]
-    options: Options
+    options: RecordedOptions
     reference: SideInfo
     synthetic: SideInfo
     holdout: SideInfo | None

@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 from likewise.schema.findings import Diagnosis
+from likewise.schema.options import RecordedOptions
 from likewise.schema.record import Record
 
 Grade = Literal["Very Poor", "Poor", "Moderate", "Good", "Excellent"]
@@ -78,18 +79,14 @@ class Input(Record):
     """How many rows were scored."""
 
 
-class Method(Record):
-    """All that is needed to reproduce a run."""
+class Method(RecordedOptions):
+    """All that is needed to reproduce a run: its options, and these."""
 
     likewise_version: str
     scoring_version: int
     model: str
     model_digest: str
     precision: str
-    sample_size: int | Literal["all"]
-    seed: int
-    label_column: str | None
-    role: str | None
     reference: Input
     synthetic: Input
     holdout: Input | None

@@ -60,7 +60,8 @@ def load_example(access: Granted, background: BackgroundTasks) -> Response:
 
 def _submit_once(access: Access, submission: Submission, form_key: str, background: BackgroundTasks) -> UUID:
     """The same form sent twice is one run. Changed and sent again, it is another."""
-    key = sha256(f"{form_key!a} {submission.model_dump_json()}".encode()).hexdigest()
+    asked = submission.model_dump_json(exclude=submission.outside_digest())
+    key = sha256(f"{form_key!a} {asked}".encode()).hexdigest()
     return submit_evaluation(access, submission, background, Response(), key).id
 
 

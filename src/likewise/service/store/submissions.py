@@ -24,7 +24,8 @@ def submit(session: TeamSession, submission: Submission, idempotency_key: str | 
     session.take_turn()
     request_digest = None
     if idempotency_key:
-        request_digest = hashlib.sha256(json.dumps(submission.model_dump(), sort_keys=True).encode()).digest()
+        asked = submission.model_dump(exclude=submission.outside_digest())
+        request_digest = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).digest()
         if earlier := session.scalar(select(Evaluation).where(Evaluation.idempotency_key == idempotency_key)):
             if earlier.request_digest != request_digest:
                 raise ConflictError("That Idempotency-Key was used for a different request; send a new key.")

@@ -1,0 +1,83 @@
+"""These run over every declared option, so a new one is tested with no change here."""
+
+import inspect
+import json
+import shlex
+
+import pytest
+from typer.testing import CliRunner
+
+import likewise
+from likewise.cli import app
+from likewise.report.command import score_command
+from likewise.schema.options import CLEAN_OPTIONS, OPTIONS, Options
+from likewise.schema.requests import Submission
+from likewise.schema.result import Method
+from tests.report.results import make_method
+
+CHANGED = Options(**{each.name: {"flag": True, "list": ["a b", "-c"], "value": "17"}[each.shape] for each in OPTIONS})
+
+
+class CalledError(Exception):
+    pass
+
+
+def keywords_passed(monkeypatch, target, words):
+    def record(*_, **keywords):
+        raise CalledError(keywords)
+
+    monkeypatch.setattr(target, record)
+    with pytest.raises(CalledError) as call:
+        CliRunner().invoke(app, words, catch_exceptions=False)
+    return {name: value for name, value in call.value.args[0].items() if name in Options.model_fields}
+
+
+@pytest.mark.parametrize("options", [Options(), CHANGED])
+def test_the_reports_command_gives_the_same_options(monkeypatch, options):
+    words = shlex.split(score_command(make_method(**dict(options))).replace("\\\n", ""))[2:]
+    assert Options(**keywords_passed(monkeypatch, "likewise.engine.evaluate.evaluate", words)) == options
+
+
+def test_clean_takes_only_its_own_options(monkeypatch):
+    words = ["clean", "a.csv", "b.csv", "--output", "c.csv", "--role", "user"]
+    passed = keywords_passed(monkeypatch, "likewise.engine.cleaning.clean", words)
+    assert (passed["role"], "seed" in passed) == ("user", False)
+    assert CliRunner().invoke(app, [*words, "--seed", "1"]).exit_code == 2
+    monkeypatch.undo()
+    with pytest.raises(TypeError, match="seed"):
+        likewise.clean("a.csv", "b.csv", "c.csv", seed=1)
+
+
+@pytest.mark.parametrize(
+    ("command", "function", "options"),
+    [
+        ("score", likewise.evaluate, OPTIONS),
+        ("submit", likewise.Client.submit, OPTIONS),
+        ("clean", likewise.clean, CLEAN_OPTIONS),
+    ],
+)
+def test_help_shows_every_option(command, function, options):
+    printed = " ".join(CliRunner().invoke(app, [command, "--help"], terminal_width=500).output.split())
+    for option in options:
+        assert option.help
+        assert option.switch in printed
+        assert option.help in printed
+        assert inspect.signature(function).parameters[option.name].default == option.default
+
+
+def test_a_stored_method_without_an_option_has_its_default():
+    stored = make_method().model_dump(exclude=set(Options.model_fields))
+    assert Method.model_validate(stored).model_dump(include=set(Options.model_fields)) == Options().model_dump()
+
+
+def test_what_is_hashed_of_a_submission_stays_as_it_was_stored():
+    sides = {"reference": {"texts": ["a"]}, "synthetic": {"texts": ["b"]}}
+    plain, changed = (Submission(project="p", run="r", options=each, **sides) for each in (Options(), CHANGED))
+    assert json.dumps(plain.model_dump(exclude=plain.outside_digest())) == (
+        '{"project": "p", "run": "r", '
+        '"reference": {"dataset": null, "column": null, "filename": null, "texts": ["a"]}, '
+        '"synthetic": {"dataset": null, "column": null, "filename": null, "texts": ["b"]}, '
+        '"holdout": null, "model": null, "tags": {}, "parameters": {}, '
+        '"options": {"sample_size": 2000, "seed": 0, "label_column": null, "role": null}, "webhook": null}'
+    )
+    assert changed.model_dump(exclude=changed.outside_digest())["options"] == dict(CHANGED)
