@@ -1,8 +1,9 @@
+from math import comb
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import fisher_exact
 
 from likewise.engine.findings.quality.loops import looping_rows
 from likewise.engine.findings.support import words
@@ -13,13 +14,16 @@ from likewise.schema.wording import percent
 from tests.findings.invented import corpus_of, diagnose_texts, rows
 from tests.public_data import DATA_DIR, needs_public_data, read_texts
 
-tallies = st.integers(1, 3_000).flatmap(lambda total: st.tuples(st.integers(0, total), st.just(total)))
+tallies = st.integers(1, 300).flatmap(lambda total: st.tuples(st.integers(0, total), st.just(total)))
 
 
+@settings(deadline=None)  # the first example imports scipy
 @given(tallies, tallies)
-def test_the_test_of_an_excess_is_fishers(ours, real):
-    table = [[count, total - count] for count, total in (ours, real)]
-    assert excess_p_value(*ours, *real) == pytest.approx(fisher_exact(table, alternative="greater").pvalue, abs=1e-7)
+def test_the_p_value_of_an_excess_is_the_upper_hypergeometric_tail(ours, real):
+    (count, total), (real_count, real_total) = ours, real
+    hits = count + real_count
+    ways = sum(comb(total, each) * comb(real_total, hits - each) for each in range(count, hits + 1))
+    assert excess_p_value(*ours, *real) == pytest.approx(ways / comb(total + real_total, hits), abs=1e-7)
 
 
 @pytest.mark.parametrize(

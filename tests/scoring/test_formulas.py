@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
-from sklearn.decomposition import PCA
 
 from likewise.engine.scoring.classic import classic_scores
 from likewise.engine.scoring.headline import point_scores
@@ -80,12 +79,20 @@ def test_classic_scores_take_the_smaller_side_and_give_a_copy_100():
     }
 
 
-def test_the_projection_is_scikit_learns_pca_of_both_sides():
+def test_the_projection_is_the_principal_components_of_both_sides_together():
     first, second = unit_rows(60, 0), unit_rows(40, 1, shift=3)
-    pca = PCA(4).fit(np.vstack([first, second]))
+    pooled = np.vstack([first, second])
+    left, singular, _ = np.linalg.svd(pooled - pooled.mean(axis=0), full_matrices=False)
     projection = project(first, second)
-    assert projection.variance_shares == pytest.approx(pca.explained_variance_ratio_, abs=1e-4)
-    assert np.abs(projection.synthetic) == pytest.approx(np.abs(pca.transform(second)), abs=1e-4)
+    assert projection.variance_shares == pytest.approx((singular**2 / (singular**2).sum())[:4], abs=1e-4)
+    assert np.abs(projection.synthetic) == pytest.approx(np.abs(left * singular)[60:, :4], abs=1e-4)
+
+
+def test_identical_rows_have_no_variance_to_share_out():
+    rows = np.repeat(unit_rows(1, 0).astype(np.float32), 20, axis=0)
+    projection = project(rows, rows)
+    assert projection.variance_shares == [0, 0, 0, 0]
+    assert not np.any(projection.reference)
 
 
 @pytest.mark.parametrize(

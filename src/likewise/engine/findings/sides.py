@@ -16,8 +16,11 @@ from likewise.engine.text.corpus import Corpus
 # Neighbours are found by comparing all pairs, so only this much of a larger sample is used.
 MAX_COMPARED_ROWS = 2_000
 MAX_COMPARED_WORDS = 1_000
+# With fewer rows a side, the checks that compare samples are not run.
 MIN_COMPARED_ROWS = 30
 NEIGHBOURS = 5
+# Unless a check says otherwise, a finding needs twice the null rate.
+MIN_RATIO = 2
 TOO_FEW_ROWS = f"It needs {MIN_COMPARED_ROWS} sampled rows a side that no other finding explains."
 
 
@@ -44,7 +47,7 @@ class Rows:
 
     @property
     def sampled(self) -> int:
-        """Rows that were set aside count too, so shares are shares of the file."""
+        """The denominator of a share. It includes the rows set aside, so that a share describes the whole file."""
         return min(len(self.sample), MAX_COMPARED_ROWS)
 
     @cached_property
@@ -74,6 +77,11 @@ class Rows:
         np.fill_diagonal(cosines, -np.inf)
         return cosines
 
+    @cached_property
+    def classifier_scores(self) -> dict["Rows", Floats]:
+        """Filled by `Contest`, by the other side. A measure and a check often ask for the same fit."""
+        return {}
+
     def among(self, chosen: Mask) -> Integers:
         """The positions of the `chosen` rows of the corpus, in random order."""
         return self.order[chosen[self.order]]
@@ -87,7 +95,7 @@ class Rows:
         return self.without(np.delete(self.indices, part))
 
     def of_rows(self) -> str:
-        """What a share that comes from the sample is a share of."""
+        """The words that name a share's denominator in a message."""
         return "of rows" if self.sampled == len(self.corpus) else f"of {self.sampled:,} sampled rows"
 
 
@@ -95,6 +103,8 @@ Explained = Mapping[Rows, Mask | Integers]
 
 
 class Excess(NamedTuple):
+    """The share of synthetic rows flagged, beside the null rate: the share that real text shows by itself."""
+
     share: float
     expected: float
     significant: bool
@@ -103,7 +113,8 @@ class Excess(NamedTuple):
     def gap(self) -> float:
         return self.share - self.expected
 
-    def matters(self, gap: float, ratio: float = 2) -> bool:
+    def matters(self, gap: float, ratio: float = MIN_RATIO) -> bool:
+        """Significant, and with an effect size of at least `gap` as a difference and `ratio` as a ratio."""
         return self.significant and self.gap >= gap and self.share >= ratio * self.expected
 
 
@@ -116,7 +127,7 @@ class Comparison:
 
     @property
     def real(self) -> Rows:
-        """The side that says what real data shows by itself."""
+        """The side that gives the null rate."""
         return self.reference if self.holdout is None else self.holdout
 
     @property
@@ -141,11 +152,11 @@ class Comparison:
         return {side: affinity(cosines) for side, cosines in self.similarities.items()}
 
     def flag(self, test: Callable[[Rows], Mask]) -> dict[Rows, Mask]:
-        """Put every row of every side to a `test`."""
+        """Apply `test` to every side, and flag only rows that are still kept."""
         return {side: test(side) & side.kept for side in self.sides}
 
     def excess(self, flags: Mapping[Rows, Mask], tries: float = 1) -> Excess:
-        """Chance is judged by all the real rows, so that giving a small holdout never hides a defect."""
+        """The test pools the reference and the holdout, so that a small holdout does not cost it power."""
         ours, natural = flags[self.synthetic], flags[self.real]
         real = np.concatenate([flagged for side, flagged in flags.items() if side is not self.synthetic])
         significant = is_significant(int(ours.sum()), len(ours), int(real.sum()), len(real), tries)
@@ -163,7 +174,7 @@ class Comparison:
 
 
 def affinity(similarities: Floats) -> Floats:
-    """Each row's mean cosine to its nearest few."""
+    """Each row's mean cosine to its `NEIGHBOURS` nearest neighbours."""
     count = min(NEIGHBOURS, similarities.shape[1] - 1)
     nearest: Floats = np.partition(similarities, -count, axis=1)[:, -count:].mean(axis=1)
     return nearest.round(5)

@@ -6,14 +6,18 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from likewise.arrays import Hashes, Integers, Mask
+from likewise.engine.findings.support.graphs import components
 from likewise.engine.findings.support.words import Words, batches, in_batches, words_of
 from likewise.engine.scoring.randomness import scramble
 from likewise.engine.text.corpus import Corpus
 
+# What "lightly edited" means: the Levenshtein distance in words, as a share of the longer row.
 MAX_EDITED_SHARE = 0.25
-"""Of a row's words."""
+# MinHash with locality-sensitive hashing: the signature's length, and the width and spacing of its overlapping bands.
 MIN_HASHES, BAND_WIDTH, BAND_STEP = 32, 4, 2
+# The estimated Jaccard similarity that earns an exact comparison. Changing a quarter of the words leaves about 0.6.
 MIN_AGREEMENT = 0.4
+# Bounds the work on long chains of edits. Rows still unplaced count as originals.
 REGROUPINGS = 4
 
 
@@ -26,7 +30,7 @@ def repeating_rows(corpus: Corpus, indices: Integers | None = None) -> Mask:
 def find_originals(corpus: Corpus, indices: Integers) -> Integers:
     """For each of the rows at `indices`, the place among them of the first row of its group of repeats.
 
-    Rows whose min-hashes agree on a band are candidates. Each is compared with the band's first row only, which keeps
+    Rows whose MinHashes agree on a band are candidates. Each is compared with the band's first row only, which keeps
     the work linear however many rows are alike.
     """
     places = np.arange(len(indices))
@@ -41,9 +45,7 @@ def find_originals(corpus: Corpus, indices: Integers) -> Integers:
         likely = untried[(signatures[untried] == signatures[firsts[untried]]).mean(axis=1) >= MIN_AGREEMENT]
         repeats = likely[_are_light_edits(corpus, indices[likely], indices[firsts[likely]])]
         originals[repeats], last_tried[likely] = firsts[repeats], firsts[likely]
-    while (originals[originals] != originals).any():
-        originals = originals[originals]
-    return originals
+    return _first_with_same(components(originals))
 
 
 def find_direct_originals(corpus: Corpus, indices: Integers) -> Integers:
@@ -61,7 +63,7 @@ def find_direct_originals(corpus: Corpus, indices: Integers) -> Integers:
 
 
 def _min_hashes(words: Words) -> NDArray[np.uint16]:
-    """Sixteen bits of each, so that a band of four is one 64-bit key."""
+    """Sixteen bits of each MinHash, so that a band of four is one 64-bit key."""
     signatures = np.zeros((len(words.counts), MIN_HASHES), np.uint16)
     filled = words.counts > 0
     for column, multiplier in enumerate(scramble(np.arange(1, MIN_HASHES + 1, dtype=np.uint64)) | np.uint64(1)):
@@ -69,7 +71,7 @@ def _min_hashes(words: Words) -> NDArray[np.uint16]:
     return signatures
 
 
-def _first_with_same(keys: Hashes) -> Integers:
+def _first_with_same(keys: Hashes | Integers) -> Integers:
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     return firsts[groups]
 
