@@ -5,15 +5,17 @@ import numpy as np
 from likewise.arrays import Floats
 from likewise.schema.responses import Difference
 
-# Under 2.5%, because replicates hold the histograms' bins still, and so vary a little less than real samples do.
+# Each tail of a 95% interval. It is under 2.5% because replicates keep the histograms' bins fixed, and so understate
+# the variance a little. Set on `benchmarks/comparisons.py`.
 TAIL = 0.015
 
 
 def judge(difference: float, replicate_gaps: Floats) -> Difference:
-    """Rows that both runs scored get the same noise in both, so the gaps vary only by what the runs do not share."""
+    """A paired comparison: a row that both runs scored has the same noise in both, which cancels in the gaps."""
     tails = [TAIL, 1 - TAIL]
     centred = difference + np.quantile(replicate_gaps - np.median(replicate_gaps), tails)
-    # Near 100 a small sample scores low by chance. Mirroring its replicates about the difference allows for that.
+    # Near 100 a small sample's score is biased low. The basic (reverse percentile) bootstrap interval corrects for
+    # that, and the result spans both intervals.
     mirrored = 2 * difference - np.quantile(replicate_gaps, tails)
     low, high = np.round(np.sort([*centred, *mirrored])[[0, -1]], 2)
     return Difference(

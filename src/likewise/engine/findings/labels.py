@@ -1,4 +1,4 @@
-"""The balance of the labels, the score of each, and how well the synthetic rows teach them."""
+"""The balance of the labels, the score of each, and utility: train on synthetic rows, test on real ones."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -16,10 +16,16 @@ from likewise.engine.text.corpus import Corpus
 from likewise.schema.findings import Labels, LabelScore, Utility
 
 UNLABELLED, UNNAMED = "(no label)", "(other labels)"
+# As many as a whole side needs.
 MIN_SCORED_ROWS = 10
+# These two bound the classifiers' time and memory.
 MAX_TRAINING_ROWS = 5_000
 MAX_LABELS = 1_000
+MIN_TRAINING_ROWS, MIN_CLASSES = 2 * MIN_SCORED_ROWS, 2
+# The ridge classifiers' L2 penalty. It is fixed, so that both sides' accuracies come from the same model.
 PENALTY = 0.3
+# A label with too few rows to score is listed first if one side's share is this many times the other's.
+LACKING_RATIO = 4
 
 
 def compare_labels(reference: Sample, synthetic: Sample, holdout: Sample | None) -> Labels | None:
@@ -53,7 +59,7 @@ def compare_labels(reference: Sample, synthetic: Sample, holdout: Sample | None)
 
 
 def nameable_labels(sides: Sequence[Corpus]) -> list[str]:
-    """A label that few different rows have may be their text or their owner's id, so it is not shown."""
+    """The labels that are safe to show. A rare one may be a row's text or a person's id."""
     texts = defaultdict[str, set[int]](set)
     for side in sides:
         for label, text_hash in zip(side.dataset.labels or (), side.text_hashes.tolist(), strict=True):
@@ -86,12 +92,12 @@ def _worst_first(label: LabelScore) -> tuple[int, float]:
     if label.score is not None:
         return 1, label.score
     low, high = sorted([label.reference_share, label.synthetic_share])
-    return 0 if low < high / 4 else 2, low - high
+    return 0 if low < high / LACKING_RATIO else 2, low - high
 
 
 def _utility(reference: Sample, synthetic: Sample, holdout: Sample | None, codes: Mapping[str, int]) -> Utility | None:
     real, ours = _Labelled.of(reference, codes), _Labelled.of(synthetic, codes)
-    if min(len(real.codes), len(ours.codes)) < 2 * MIN_SCORED_ROWS or len(set(real.codes)) < 2:
+    if min(len(real.codes), len(ours.codes)) < MIN_TRAINING_ROWS or len(set(real.codes)) < MIN_CLASSES:
         return None
     if holdout is not None and len((held_out := _Labelled.of(holdout, codes)).codes) >= MIN_SCORED_ROWS:
         tests = [held_out]
@@ -99,7 +105,7 @@ def _utility(reference: Sample, synthetic: Sample, holdout: Sample | None, codes
         tests = [real.pick(real.text_hashes % FOLDS == fold) for fold in range(FOLDS)]
     right, tested = np.zeros(3), 0
     for test in tests:
-        # Neither classifier may see the rows that it is tested on, or copying would pass for teaching.
+        # Test texts are dropped from both training sets, or a generator that copies would score well by leakage.
         trainings = [side.pick(~np.isin(side.text_hashes, test.text_hashes)) for side in (ours, real)]
         if all(len(training.codes) for training in trainings):
             guesses = [*(training.predict(test) for training in trainings), np.bincount(real.codes).argmax()]

@@ -10,6 +10,7 @@ from likewise.engine.scoring.semantic import plain_cosine
 from likewise.engine.scoring.structure import plain_distance
 from likewise.schema.result import ClassicScores
 
+# Gretel's default sample size.
 CLASSIC_ROWS = 80
 
 

@@ -14,6 +14,7 @@ from likewise.engine.scoring.simulation import AS_ESTIMATED, Simulation, invert
 from likewise.engine.scoring.structure import corrected_distance, simulate_distance, structure_score
 from likewise.schema.result import Score, Scores, grade_of
 
+# From NVIDIA NeMo Safe Synthesizer, the open successor of Gretel's report.
 SEMANTIC_WEIGHT, STRUCTURE_WEIGHT = 0.7, 0.3
 
 

@@ -1,4 +1,4 @@
-"""Randomness that comes from the rows themselves, so that their order and the other rows change nothing."""
+"""Random numbers hashed from each row's text, so that they depend on neither row order nor the other rows."""
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -12,8 +12,8 @@ ROWS_PER_BLOCK = 4096
 def row_keys(text_hashes: Hashes, salt: str) -> Hashes:
     """A random key for each row, from the salt, the text and which repeat of that text the row is.
 
-    With one salt for both sides, copied rows would be drawn on both at once; without the repeat, all or none of a
-    repeated text's rows would be.
+    Each side has its own salt, so that a copied row is sampled independently on each. Counting the repeats makes the
+    rows of a repeated text independent too.
     """
     by_text = np.argsort(text_hashes, kind="stable")
     ordered = text_hashes[by_text]
@@ -23,10 +23,11 @@ def row_keys(text_hashes: Hashes, salt: str) -> Hashes:
 
 
 def sampling_noise(values: Floats, keys: Hashes) -> Floats:
-    """How far the mean of `values` might lie in other samples, one replicate a row of the answer.
+    """Replicates of the sampling error of the mean of `values`, with the shape (replicates, columns).
 
-    Each row's deviation gets a random sign. Unlike a bootstrap this repeats no row, and as the signs come from the
-    keys, two runs that share rows share their noise, which then cancels when they are compared.
+    This is a wild bootstrap: each row's deviation from the mean gets a random sign. Resampling would repeat rows, and
+    so break the bias corrections. The signs come from the keys, so two runs that share rows share that noise, and it
+    cancels when they are compared.
     """
     mean = values.mean(axis=0)
     counters = np.arange(REPLICATES // 64, dtype=np.uint64)

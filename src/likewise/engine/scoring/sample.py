@@ -13,7 +13,7 @@ from likewise.engine.text.corpus import Corpus, hash_texts
 
 @dataclass(frozen=True)
 class Sample:
-    """Rows in a random order that depends only on the seed and the content, so any prefix is a sample too."""
+    """Rows in a random order that depends only on the seed and the content. Any prefix is a random sample too."""
 
     corpus: Corpus
     indices: Integers

@@ -6,6 +6,9 @@ from likewise.arrays import Floats, Hashes
 from likewise.engine.scoring.randomness import sampling_noise
 from likewise.engine.scoring.simulation import STEPS, Simulation
 
+# The corrected cosine of a tiny sample can lie far outside -1 to 1. Clipping keeps such outliers from setting the step.
+MAX_REPLICATE = 2
+
 
 def semantic_score(cosine: Floats | float) -> Floats:
     return np.asarray(np.clip(100 * cosine, 0, 100))
@@ -16,11 +19,12 @@ def plain_cosine(reference: Floats, synthetic: Floats) -> float:
 
 
 def corrected_cosine(reference: Floats, synthetic: Floats) -> float:
+    """The cosine with unbiased squared norms. The plain cosine is biased low, the more so the smaller the sample."""
     return float(_mean(reference) @ _mean(synthetic) / np.sqrt(_squared_norm(reference) * _squared_norm(synthetic)))
 
 
 def simulate_cosine(reference: Floats, synthetic: Floats, reference_keys: Hashes, synthetic_keys: Hashes) -> Simulation:
-    """The true means are turned apart or together within the plane that the observed ones span."""
+    """Each hypothesised cosine rotates the two means, in the plane that they span, before sampling noise is added."""
     first, second = _direction(_mean(reference)), _direction(_mean(synthetic))
     plane = np.stack([_direction(first + second), _direction(first - second)])
     noises = sampling_noise(reference, reference_keys), sampling_noise(synthetic, synthetic_keys)
@@ -43,18 +47,18 @@ def simulate_cosine(reference: Floats, synthetic: Floats, reference_keys: Hashes
         return np.asarray(dots / np.sqrt(norms[0] * norms[1]))
 
     centre = np.clip([[corrected_cosine(reference, synthetic)]], -1, 1)
-    truths = np.clip(centre - STEPS * replicate(centre).clip(-2, 2).std(), -1, 1)
+    truths = np.clip(centre - STEPS * replicate(centre).clip(-MAX_REPLICATE, MAX_REPLICATE).std(), -1, 1)
     return Simulation(truths, replicate(truths))
 
 
 def _squared_norm(embeddings: Floats) -> Floats:
-    """The mean dot product of distinct unit rows: the mean's squared norm, less what sampling adds to it."""
+    """An unbiased estimate of the true mean's squared norm: the mean dot product of distinct unit rows."""
     squared = _mean(embeddings) @ _mean(embeddings)
     return _without_noise(squared, (1 - squared) / (len(embeddings) - 1))
 
 
 def _without_noise(squared_norm: Floats, noise: Floats) -> Floats:
-    # A few rows with nothing in common can leave no positive estimate; the plain norm is then the cautious one.
+    # With a few unrelated rows the unbiased estimate can be negative. The plain norm, used then, shrinks the cosine.
     return np.where(squared_norm > noise, squared_norm - noise, np.maximum(squared_norm, np.finfo(np.float32).tiny))
 
 

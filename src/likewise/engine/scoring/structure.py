@@ -12,10 +12,12 @@ from likewise.engine.scoring.randomness import sampling_noise
 from likewise.engine.scoring.simulation import STEPS, Simulation
 
 DECILES = np.arange(1, 10) / 10
+# The quadratic from a distance to a score, highest power first. From NVIDIA NeMo Safe Synthesizer.
+SCORE_CURVE = (74.4, -166.46, 103.05)
 
 
 def structure_score(distance: Floats | float) -> Floats:
-    return np.asarray(np.clip(np.polyval([74.4, -166.46, 103.05], distance), 0, 100))
+    return np.asarray(np.clip(np.polyval(SCORE_CURVE, distance), 0, 100))
 
 
 def plain_distance(reference: Floats, synthetic: Floats) -> float:
@@ -25,6 +27,7 @@ def plain_distance(reference: Floats, synthetic: Floats) -> float:
 
 
 def corrected_distance(reference: Floats, synthetic: Floats) -> float:
+    """The Jensen-Shannon distance over decile bins, less the divergence's small-sample bias."""
     first, second = _memberships(reference, synthetic)
     return float(_corrected(first.mean(axis=0), second.mean(axis=0), len(first), len(second)))
 
@@ -32,11 +35,11 @@ def corrected_distance(reference: Floats, synthetic: Floats) -> float:
 def simulate_distance(
     reference: Floats, synthetic: Floats, reference_keys: Hashes, synthetic_keys: Hashes
 ) -> Simulation:
-    """The true histograms are moved apart or together along the line through the observed ones."""
+    """Each hypothesised distance moves the histograms along the line through both, before sampling noise is added."""
     first, second = _memberships(reference, synthetic)
     p, q = first.mean(axis=0), second.mean(axis=0)
     sizes = len(first), len(second)
-    distances = np.maximum(0, _corrected(p, q, *sizes) + STEPS * np.sqrt(_chance_per_bin(*sizes)))
+    distances = np.maximum(0, _corrected(p, q, *sizes) + STEPS * np.sqrt(_bias_per_bin(*sizes)))
     offsets = distances[..., None] / (np.sqrt(_divergence(p, q)) or 1.0) * (p - q) / 2
     true_p, true_q = _as_shares((p + q) / 2 + offsets), _as_shares((p + q) / 2 - offsets)
     drawn_p = _as_shares(true_p + sampling_noise(first, reference_keys))
@@ -45,9 +48,9 @@ def simulate_distance(
 
 
 def _memberships(reference: Floats, synthetic: Floats) -> tuple[Floats, Floats]:
-    """For each side, a row for each value and a column for each occupied decile bin, holding 1 or 0."""
+    """Each side's values, one-hot encoded by decile bin. Empty bins are left out."""
     pooled = np.concatenate([reference, synthetic])
-    # A bin holds its upper edge. An edge at the maximum moves just under it, or it would part no rows.
+    # A bin holds its upper edge. An edge at the maximum would separate no rows, so it moves just below.
     edges = np.minimum(np.quantile(pooled, DECILES), np.nextafter(pooled.max(), -np.inf))
     bins = np.searchsorted(edges, pooled)
     memberships = (bins[:, None] == np.unique(bins)).astype(np.float64)
@@ -55,12 +58,12 @@ def _memberships(reference: Floats, synthetic: Floats) -> tuple[Floats, Floats]:
 
 
 def _corrected(p: Floats, q: Floats, n: int, m: int) -> Floats:
-    distance: Floats = np.sqrt(np.maximum(0, _divergence(p, q) - (p.shape[-1] - 1) * _chance_per_bin(n, m)))
+    distance: Floats = np.sqrt(np.maximum(0, _divergence(p, q) - (p.shape[-1] - 1) * _bias_per_bin(n, m)))
     return distance
 
 
-def _chance_per_bin(n: int, m: int) -> float:
-    """What each bin but one adds to the divergence of two samples from one source."""
+def _bias_per_bin(n: int, m: int) -> float:
+    """The expected divergence of two samples from one source, per degree of freedom (chi-squared approximation)."""
     return (1 / n + 1 / m) / (8 * math.log(2))
 
 

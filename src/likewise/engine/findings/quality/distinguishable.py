@@ -11,10 +11,15 @@ from likewise.engine.findings.support.significance import is_significant
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+# The null rate: a row is picked out when it scores above all but this share of the reference's rows.
 NATURAL_SHARE = 0.05
-# Cross-validated scores are not independent of each other, so they are held to a stricter level.
+MIN_GAP = 0.07
+# Fisher's test assumes independent rows. Cross-validated scores are not, so its level is divided by this.
 TRIES = 10
+# The message names a trait that alone separates the picked rows from the reference this well.
 MIN_TRAIT_AUC = 0.65
+CHANCE_AUC = 0.5
 
 
 def check_distinguishable(comparison: Comparison) -> Outcome:
@@ -29,7 +34,7 @@ def check_distinguishable(comparison: Comparison) -> Outcome:
     if holdout is not None and len(holdout) >= MIN_COMPARED_ROWS:
         expected = _stands_out(Contest(holdout, reference))[: len(holdout)].sum() / holdout.sampled
     excess = Excess(float(picked.sum() / synthetic.sampled), float(expected), significant)
-    if not excess.matters(gap=0.07):
+    if not excess.matters(MIN_GAP):
         return clear("distinguishable", excess.share, excess.expected)
     traits = _giveaways(contest, picked)
     finding = Finding(
@@ -54,5 +59,5 @@ def _stands_out(contest: Contest) -> Mask:
 def _giveaways(contest: Contest, picked: Mask) -> list[str]:
     compared = np.append(picked, np.ones(len(contest.reference), bool))
     aucs = {trait: auc(values[compared], int(picked.sum())) for trait, values in contest.style.items()}
-    telling = sorted(aucs, key=lambda trait: -abs(aucs[trait] - 0.5))[:2]
-    return [t.more if aucs[t] > 0.5 else t.less for t in telling if max(aucs[t], 1 - aucs[t]) >= MIN_TRAIT_AUC]
+    telling = sorted(aucs, key=lambda trait: -abs(aucs[trait] - CHANCE_AUC))[:2]
+    return [t.more if aucs[t] > CHANCE_AUC else t.less for t in telling if max(aucs[t], 1 - aucs[t]) >= MIN_TRAIT_AUC]

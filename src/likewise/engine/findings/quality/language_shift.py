@@ -14,10 +14,16 @@ from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
 CHARACTERS_READ = 200
+MAX_LANGUAGES_NAMED = 3
+UNKNOWN, NO_LANGUAGE = "und", "zxx"
+
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+# Below this posterior probability, a row's language is unknown.
 MIN_CONFIDENCE = 0.5
 MIN_GAP = 0.01
+# A language that is already common cannot double, so a gap this large is enough at any ratio.
+LARGE_GAP = 0.2
 MIN_IDENTIFIED_ROWS = 10
-UNKNOWN, NO_LANGUAGE = "und", "zxx"
 
 
 def check_language_shift(comparison: Comparison) -> Outcome:
@@ -33,20 +39,21 @@ def check_language_shift(comparison: Comparison) -> Outcome:
     codes, counts = np.unique(known[synthetic], return_counts=True)
     codes = codes[np.argsort(-counts, kind="stable")]
     natural = np.array([(known[comparison.real] == code).mean() for code in codes])
-    # Each language alone, then all that real text hardly has, in case the rows are scattered over many.
+    # One test for each frequent language, and one that pools all those that are rare in real text.
     frequent = (counts >= MIN_GAP * counts.sum()).sum()
     groups = [*([code] for code in codes[:frequent]), list(codes[natural < MIN_GAP])]
     shifted: set[str] = set()
     for group in groups:
         excess = comparison.excess({side: np.isin(found, group) for side, found in known.items()}, tries=len(groups))
-        if (excess.matters(MIN_GAP) or excess.matters(gap=0.2, ratio=1)) and shifted.isdisjoint(group):
+        if (excess.matters(MIN_GAP) or excess.matters(LARGE_GAP, ratio=1)) and shifted.isdisjoint(group):
             shifted.update(group)
     flags = {side: np.isin(found, list(shifted) or groups[-1]) for side, found in identified.items()}
     share, expected = (float(flags[side].sum() / side.sampled) for side in (synthetic, comparison.real))
     if not shifted or share <= expected:
         return clear("language_shift", share, expected)
     names = [LANGUAGE_NAMES.get(code, f"“{code}”") for code in codes if code in shifted]
-    listed = " or ".join(names) if len(names) <= 3 else f"{', '.join(names[:3])} or other languages"
+    named = names[:MAX_LANGUAGES_NAMED]
+    listed = " or ".join(names) if named == names else f"{', '.join(named)} or other languages"
     rows = synthetic.indices[flags[synthetic]]
     finding = Finding(
         kind="language_shift",

@@ -14,19 +14,24 @@ from likewise.engine.text.corpus import Corpus
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+MIN_GAP = 0.002
 NGRAM = 4
+# How many repeated words make a loop, in a stretch that comes three times running, and twice.
 MIN_WORDS_IF_SAID_THRICE = 8
 MIN_WORDS_IF_SAID_TWICE = 20
-# A loop with no word breaks in it, such as "ZVZVZV". The signs left out draw rules and tables.
+# A row also loops when this share of its words start an n-gram that it has already used.
+MIN_REPEATED_SHARE = 0.5
+# A loop with no word breaks in it, such as "ZVZVZV". Characters that draw lines and tables are exempt.
 STUTTER = re.compile(r"([^\s\-=_*#~.:|+─━═]{1,8}?)\1{29,}")
-# Far quicker to look for. Chinese and Japanese have no spaces, but their loops are loops of words.
+# A quick filter before STUTTER. It skips Chinese and Japanese, which have no spaces and whose loops the n-grams find.
 LONG_UNBROKEN_RUN = re.compile(r"[^\s\u3040-\u9fff]{30,}")
 
 
 def check_loops(comparison: Comparison) -> Outcome:
     flags = comparison.flag(lambda side: looping_rows(side.corpus))
     excess = comparison.excess(flags)
-    if not excess.matters(gap=0.002):
+    if not excess.matters(MIN_GAP):
         return clear("loops", excess.share, excess.expected)
     synthetic = comparison.synthetic
     looping = flags[synthetic]
@@ -51,7 +56,7 @@ def looping_rows(corpus: Corpus) -> Mask:
 
 
 def _looped_ngrams(words: Words) -> Integers:
-    """Where n-grams come again, in stretches that follow straight on what they repeat or in rows that mostly repeat."""
+    """The positions of repeated n-grams that are part of a loop: back-to-back repeats, or a row of mostly repeats."""
     grams, positions = words.ngrams(NGRAM)
     keys = grams + words.rows[positions].astype(np.uint64)
     order = np.argsort(keys, kind="stable")
@@ -67,7 +72,7 @@ def _looped_ngrams(words: Words) -> Integers:
     twice = (lengths >= periods) & (lengths >= MIN_WORDS_IF_SAID_TWICE)
 
     per_row = np.bincount(words.rows[repeats], minlength=len(words.counts))
-    mostly_repeats = (2 * per_row >= words.counts) & (per_row >= MIN_WORDS_IF_SAID_TWICE)
+    mostly_repeats = (per_row >= MIN_REPEATED_SHARE * words.counts) & (per_row >= MIN_WORDS_IF_SAID_TWICE)
     return np.compress(np.repeat(thrice | twice, sizes) | mostly_repeats[words.rows[repeats]], repeats)
 
 

@@ -13,7 +13,9 @@ from likewise.engine.findings.support.topics import MAX_TOPICS, quote
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
+# A label is missing when its share of the reference is this many times its share of the synthetic rows.
 MIN_RATIO = 5
+# The least share of the reference that the missing labels must cover together.
 MIN_SHARE = 0.02
 
 

@@ -11,14 +11,20 @@ from likewise.engine.findings.support.topics import describe, name_topics, witho
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
-# A row has no counterpart when, of so many nearest rows, at most so many come from the other side.
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+# k: m. A row is alone when at most m of its k nearest neighbours are from the other side. Each k suits a size of topic.
 SCALES = {5: 0, 10: 1, 25: 6, 59: 19}
+# The smallest p-value is then 0.001, which is below FALSE_ALARM_RATE.
 PERMUTATIONS = 999
 MIN_GAP = 0.015
+# The scale reported has the largest share less this many times its null rate, which favours few false rows.
+NULL_RATE_PENALTY = 3
+# Above this share, the message warns that style may be the cause.
 WIDESPREAD_SHARE = 0.4
 
 
 def check_missing_topics(comparison: Comparison) -> Outcome:
+    """A nearest-neighbour permutation test. Its statistic is the sum, over the scales, of the z-scored share alone."""
     if comparison.has_too_few_rows:
         return not_run("missing_topics", TOO_FEW_ROWS)
     size = min(len(comparison.reference), len(comparison.synthetic))
@@ -26,8 +32,8 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
     alone = _alone_by_scale(reference, comparison.synthetic, PERMUTATIONS, comparison.seed)
     shares = alone.sum(axis=1) / size
     expected = shares[:, 1:].mean(axis=1)
-    surprise = ((shares - expected[:, None]) / (shares[:, 1:].std(axis=1, keepdims=True) + 1 / size)).sum(axis=0)
-    significant = bool((surprise >= surprise[0]).mean() <= FALSE_ALARM_RATE)
+    statistic = ((shares - expected[:, None]) / (shares[:, 1:].std(axis=1, keepdims=True) + 1 / size)).sum(axis=0)
+    significant = bool((statistic >= statistic[0]).mean() <= FALSE_ALARM_RATE)
     if comparison.holdout is not None and len(comparison.holdout) >= MIN_COMPARED_ROWS:
         natural = _alone_by_scale(reference, comparison.holdout, 0, comparison.seed)
         expected = natural.sum(axis=(1, 2)) / min(size, len(comparison.holdout))
@@ -36,7 +42,7 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
     if not mattering:
         return clear("missing_topics", excesses[1].share, excesses[1].expected)
 
-    scale = max(mattering, key=lambda scale: excesses[scale].share - 3 * excesses[scale].expected)
+    scale = max(mattering, key=lambda scale: excesses[scale].share - NULL_RATE_PENALTY * excesses[scale].expected)
     excess = excesses[scale]
     missing = alone[scale, :size, 0]
     topics = name_topics(reference, missing, comparison.synthetic, reference.corpus)
@@ -62,7 +68,7 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
 
 
 def _alone_by_scale(reference: Rows, other: Rows, permutations: int, seed: int) -> Mask:
-    """By scale, reference row and dealing of the rows to the sides. The first dealing is the true one."""
+    """Which rows count as the reference's and are alone: (scales, rows, permutations). Permutation 0 is observed."""
     size = min(len(reference), len(other))
     rng = np.random.default_rng(seed)
     topics = without_length(
@@ -72,7 +78,7 @@ def _alone_by_scale(reference: Rows, other: Rows, permutations: int, seed: int) 
     neighbours = _nearest(topics / np.linalg.norm(topics, axis=1, keepdims=True).clip(1e-3), rng)
     is_other = np.repeat(np.arange(2 * size)[:, None] >= size, permutations + 1, axis=1).astype(np.uint8)
     is_other[:, 1:] = rng.permuted(is_other[:, 1:], axis=0)
-    # Where both sides answer the same prompts, a row's one counterpart is its very nearest row.
+    # Where both sides answer the same prompts, a row has just one counterpart. So its nearest neighbour is enough.
     lacks_twin = (is_other | is_other[neighbours[:, 0]]) == 0
     others, alone = np.zeros_like(is_other), []
     for count, column in enumerate(neighbours.T, 1):
@@ -83,7 +89,7 @@ def _alone_by_scale(reference: Rows, other: Rows, permutations: int, seed: int) 
 
 
 def _nearest(embeddings: Floats, rng: np.random.Generator) -> Integers:
-    """Nearest first. Ties between equal rows go by chance, or they would all go to one side."""
+    """Nearest first. Ties are broken at random, since breaking them by position would favour one side."""
     shuffle = rng.permutation(len(embeddings))
     distances = -embeddings @ embeddings[shuffle].T
     distances[shuffle, np.arange(len(shuffle))] = np.inf

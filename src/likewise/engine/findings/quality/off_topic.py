@@ -9,8 +9,10 @@ from likewise.engine.findings.support.topics import describe, name_topics
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+# Null rates, tried in order. A row is off topic when only this share of reference rows has so low an affinity.
 TAILS = (0.01, 0.002, 0.03)
-"""A row is off topic when only such a share of real rows lies as far from the reference."""
+MIN_GAP, MIN_RATIO = 0.02, 2.5
 
 
 def check_off_topic(comparison: Comparison) -> Outcome:
@@ -23,8 +25,8 @@ def check_off_topic(comparison: Comparison) -> Outcome:
         limit: comparison.excess_in_sample({side: affinities[side] < limit for side in affinities}, len(TAILS))
         for limit in np.quantile(affinities[comparison.reference], TAILS, method="lower")
     }
-    limit, excess = max(excesses.items(), key=lambda item: item[1].matters(gap=0.02, ratio=2.5))
-    if not excess.matters(gap=0.02, ratio=2.5):
+    limit, excess = max(excesses.items(), key=lambda item: item[1].matters(MIN_GAP, MIN_RATIO))
+    if not excess.matters(MIN_GAP, MIN_RATIO):
         return clear("off_topic", excess.share, excess.expected)
     far = ours < limit
     topics = name_topics(synthetic, far, comparison.reference, comparison.reference.corpus)

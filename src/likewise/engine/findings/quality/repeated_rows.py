@@ -12,19 +12,26 @@ from likewise.engine.findings.support.repeats import find_originals, repeating_r
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
-# Real text has many chance pairs but few large groups, so a collapse may show only among the latter.
-LARGE_GROUP = 4
-GROUP_SIZES = (2, LARGE_GROUP)
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+MIN_ROWS = 10
+MIN_GAP, MIN_RATIO = 0.01, 1.75
+# Real text has many chance pairs but few large groups, so mode collapse may show only in the large groups.
+PAIR, LARGE_GROUP = 2, 4
+GROUP_SIZES = (PAIR, LARGE_GROUP)
+# Only the large groups are listed when they account for over this share of the gap.
+LARGE_GROUPS_SHARE_OF_GAP = 0.7
+# Repeats come in clusters, so their counts vary more than Fisher's test assumes. Its level is divided by this.
 TRIES = 20
-MIN_SURPLUS_OF_WHOLE_FILE = 0.2
+# For a file larger than the reference: the least share of exact repeats, and its least ratio to the expected share.
+MIN_SURPLUS_OF_WHOLE_FILE, MIN_RATIO_OF_WHOLE_FILE = 0.2, 3
 
 
 def check_repeated_rows(comparison: Comparison) -> Outcome:
     """Repeats grow with the row count, so equally many rows of each side are compared."""
     synthetic = comparison.synthetic
     count = min(int(side.kept.sum()) for side in (synthetic, comparison.reference))
-    if count < 10:
-        return not_run("repeated_rows", "It needs 10 rows a side that no other finding explains.")
+    if count < MIN_ROWS:
+        return not_run("repeated_rows", f"It needs {MIN_ROWS} rows a side that no other finding explains.")
     if comparison.real.kept.sum() < count:
         comparison = replace(comparison, holdout=None)
     groups = {side: find_originals(side.corpus, side.among(side.kept)[:count]) for side in comparison.sides}
@@ -32,27 +39,29 @@ def check_repeated_rows(comparison: Comparison) -> Outcome:
         least: comparison.excess({side: _group_sizes(groups[side]) >= least for side in groups})
         for least in GROUP_SIZES
     }
-    # The test counts only the rows that bring a group to that size or past it, which do not come in clumps.
+    # The test skips a group's first `least - 1` rows. Otherwise one more repeat would add `least` rows at once.
     surpluses = (
         comparison.excess({side: _earlier_repeats(groups[side]) >= least - 1 for side in groups}, TRIES)
         for least in GROUP_SIZES
     )
-    if any(surplus.matters(gap=0.01, ratio=1.75) for surplus in surpluses):
-        least = LARGE_GROUP if shares[LARGE_GROUP].gap > 0.7 * shares[2].gap else 2
+    if any(surplus.matters(MIN_GAP, MIN_RATIO) for surplus in surpluses):
+        least = LARGE_GROUP if shares[LARGE_GROUP].gap > LARGE_GROUPS_SHARE_OF_GAP * shares[PAIR].gap else PAIR
         return _raise(comparison, least, count, shares[least].share, shares[least].expected)
     if _is_written_over_again(synthetic, comparison.reference):
-        return _raise(comparison, 2, len(synthetic.corpus), shares[2].share, shares[2].expected)
-    return clear("repeated_rows", shares[2].share, shares[2].expected)
+        return _raise(comparison, PAIR, len(synthetic.corpus), shares[PAIR].share, shares[PAIR].expected)
+    return clear("repeated_rows", shares[PAIR].share, shares[PAIR].expected)
 
 
 def _is_written_over_again(synthetic: Rows, reference: Rows) -> bool:
-    """A few rows of a large file seldom hold both of a pair, so its exact repeats are also counted over all of it."""
+    """A small sample of a large file seldom holds both rows of a pair, so count exact repeats in the whole file."""
     ours, real = (
         np.unique(side.corpus.text_hashes[side.kept], return_counts=True)[1] for side in (synthetic, reference)
     )
     chance_of_a_pair = (real * (real - 1)).sum() / (real.sum() * (real.sum() - 1))
     surplus, expected = 1 - len(ours) / ours.sum(), chance_of_a_pair * (ours.sum() - 1) / 2
-    return bool(ours.sum() > real.sum() and surplus >= max(MIN_SURPLUS_OF_WHOLE_FILE, 3 * expected))
+    return bool(
+        ours.sum() > real.sum() and surplus >= max(MIN_SURPLUS_OF_WHOLE_FILE, MIN_RATIO_OF_WHOLE_FILE * expected)
+    )
 
 
 def _group_sizes(originals: Integers) -> Integers:
@@ -89,6 +98,6 @@ def _raise(comparison: Comparison, least: int, count: int, compared_share: float
         "returns the same reply. `likewise clean` drops the repeats.",
     )
     examples = (Example(synthetic=excerpt(corpus, index)) for index in indices[groups])
-    # Real repeats go too, or they would be left with too few synthetic counterparts.
+    # Real repeats are set aside too. Left in, they would lack synthetic counterparts and look like missing topics.
     natural = {side: side.order[repeating_rows(side.corpus, side.order)] for side in comparison.sides[1:]}
     return raised(finding, examples, natural | {synthetic: indices[~is_original]})

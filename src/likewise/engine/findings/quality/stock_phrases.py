@@ -28,11 +28,25 @@ from likewise.schema.wording import percent
 LENGTHS = (2, 3, 4)
 MAX_WORDS = 10
 MAX_PHRASES, MAX_CANDIDATES = 6, 300
+FEW_PHRASES = 3
+
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+# One phrase: the least share of synthetic rows that hold it, and its least ratios to three null rates. Those are its
+# rates in the reference, in the reference rows nearest to the synthetic ones, and with the words shuffled.
 MIN_SHARE = 0.02
 MIN_RATIO, MIN_RATIO_ON_SAME_TOPICS, MIN_RATIO_TO_CHANCE = 4, 3, 2
-FAR_SHARE = 0.05
+# All the phrases together, over the whole file.
+MIN_OVERALL_GAP, MIN_OVERALL_RATIO = 0.01, 1.5
+# A phrase grows by a word that this share of its rows has next to it.
 SHARED_BY = 0.8
-"""A phrase grows by a word that this share of its rows has next to it."""
+# Two phrases count as one when they share more than this of the rarer one's rows.
+MAX_ROW_OVERLAP = 0.7
+# A row is far when only this share of reference rows has so low an affinity.
+FAR_SHARE = 0.05
+# A phrase is left to the off-topic check when over this share of its rows are far,
+MAX_FAR_ROWS_SHARE = 0.6
+# unless it is long and in at least one in this many of the excess far rows, which it may then have caused.
+CAUSE_ONE_IN = 3
 
 
 @dataclass(frozen=True)
@@ -52,13 +66,13 @@ def check_stock_phrases(comparison: Comparison) -> Outcome:
     holding = {side: rows_holding(side.corpus, [each.core for each in stock]) & side.kept for side in comparison.sides}
     flags = {side: held.sum(axis=0) > 0 for side, held in holding.items()}
     excess = comparison.excess(flags)
-    if not excess.matters(gap=MIN_SHARE / 2, ratio=1.5):
+    if not excess.matters(MIN_OVERALL_GAP, MIN_OVERALL_RATIO):
         return clear("stock_phrases", excess.share, excess.expected)
     synthetic = comparison.synthetic
     shares, natural = holding[synthetic].mean(axis=1), holding[comparison.real].mean(axis=1)
     leading = "; ".join(
         f"{_mention(each)} in {percent(share)} (real: {percent(real_share)})"
-        for each, share, real_share in zip(stock[:3], shares, natural, strict=False)
+        for each, share, real_share in zip(stock[:FEW_PHRASES], shares, natural, strict=False)
     )
     finding = Finding(
         kind="stock_phrases",
@@ -73,8 +87,9 @@ def check_stock_phrases(comparison: Comparison) -> Outcome:
     )
     phrases = [each.whole for each in stock] + [each.core for each in stock]
     examples = (Example(synthetic=marked(synthetic.corpus, i, phrases)) for i in synthetic.among(flags[synthetic]))
-    # A formula explains why its rows stand out. Wording that is merely common is part of a style that all rows share.
-    is_formula = np.array([len(stock) <= MAX_PHRASES // 2 or len(each.whole) > max(LENGTHS) + 1 for each in stock])
+    # A long phrase, or one of a few, explains why its rows stand out, so later checks skip them. Many short phrases are
+    # a style that all the rows share.
+    is_formula = np.array([len(stock) <= FEW_PHRASES or len(each.whole) > max(LENGTHS) + 1 for each in stock])
     return raised(finding, examples, {side: held[is_formula].sum(axis=0) > 0 for side, held in holding.items()})
 
 
@@ -92,7 +107,7 @@ def _choose(comparison: Comparison) -> list[StockPhrase]:
     for phrase_id in _overused(comparison, table):
         held = (table.ids == phrase_id) & (table.rows < len(synthetic))
         rows = table.rows[held]
-        if any(np.isin(rows, others).sum() > 0.7 * min(len(rows), len(others)) for others in taken):
+        if any(np.isin(rows, others).sum() > MAX_ROW_OVERLAP * min(len(rows), len(others)) for others in taken):
             continue
         core = table.phrase(phrase_id)
         if any(set(pairwise(core)) & set(pairwise(each.whole)) for each in chosen):
@@ -112,7 +127,7 @@ def _choose(comparison: Comparison) -> list[StockPhrase]:
 
 
 def _overused(comparison: Comparison, table: PhraseTable) -> Iterator[int]:
-    """The most telling first."""
+    """The phrases in significant excess, ordered by count, ratio and length."""
     total, real_total = comparison.synthetic.sampled, comparison.reference.sampled
     rows = len(table.words.counts)
     is_synthetic = np.arange(rows) < len(comparison.synthetic)
@@ -136,7 +151,7 @@ def _overused(comparison: Comparison, table: PhraseTable) -> Iterator[int]:
 
 
 def _by_chance(table: PhraseTable, chosen: Mask) -> Floats:
-    """How often each phrase would come up were the chosen rows' words shuffled. Garbled text is full of "the of"."""
+    """Each phrase's expected count under a unigram model of the chosen rows. Garbled text is full of "the of"."""
     hashes = table.words.hashes
     pool = hashes[chosen[table.words.rows]]
     logs = np.append(0, np.cumsum(np.log(np.maximum(occurrences(hashes, pool), 1) / len(pool))))
@@ -164,11 +179,12 @@ def _grow(table: PhraseTable, starts: Integers, length: int) -> tuple[Phrase, Ma
 
 
 def _is_of_another_subject(comparison: Comparison, phrase: Phrase, rows: Integers) -> bool:
-    """Its rows are far from the reference, and it is too short, or in too few of the far rows, to be the reason."""
+    """Whether it is just the everyday wording of off-topic rows."""
     affinities = comparison.affinities
     is_far = affinities[comparison.synthetic] < np.quantile(affinities[comparison.reference], FAR_SHARE)
     surplus = is_far.sum() - FAR_SHARE * len(is_far)
-    return bool(is_far[rows].mean() > 0.6 and (len(phrase) <= max(LENGTHS) or len(rows) < surplus / 3))
+    may_be_cause = len(phrase) > max(LENGTHS) and len(rows) >= surplus / CAUSE_ONE_IN
+    return bool(is_far[rows].mean() > MAX_FAR_ROWS_SHARE and not may_be_cause)
 
 
 def _quotes_reference(comparison: Comparison, phrase: Phrase) -> bool:

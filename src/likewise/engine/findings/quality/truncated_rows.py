@@ -1,4 +1,8 @@
-"""Rows that were cut off before their end."""
+"""Rows that were cut off before their end.
+
+There are three signs. A row is *unclosed* if it has no closing punctuation. An unclosed row is *dangling* if it ends on
+a word like "the", and *capped* if its length is one at which such rows pile up.
+"""
 
 import unicodedata
 from dataclasses import dataclass
@@ -14,10 +18,30 @@ from likewise.engine.text.corpus import Corpus
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
-TRIES = 3
-MIN_DANGLING_TO_TELL = 6
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+MIN_GAP = 0.01
+# Dangling and capped rows need this many times the null rate.
+MIN_RATIO = 3
+# Bonferroni factors. There are three signs of a cut, and the cap is also chosen from the data.
+TRIES, CAP_TRIES = 3, 30
+# Where unclosed rows are already significant, dangling ones need only confirm it, at five times the usual level.
+CONFIRMING_TRIES = 0.2
+
+# Rows cut at one token limit differ in word count by about this share.
 CAP_WIDTH = 0.25
-"""Rows cut at one token limit differ in words by about this share."""
+# A cap allows this many longer rows for each row at it, and must account for this share of the excess unclosed rows.
+MAX_LONGER_PER_CAPPED_ROW, MIN_CAPPED_SHARE_OF_GAP = 0.25, 0.5
+
+# The last words count as evidence only if random cuts would leave this many rows dangling.
+MIN_DANGLING_TO_TELL = 6
+# The least share of that expected excess to be observed. It is low because a row cut inside a word does not dangle.
+MIN_DANGLING_OF_EXPECTED = 0.15
+# With no evidence from last words or a cap, a gap in unclosed rows this large is taken for style.
+STYLE_GAP = 0.5
+# Rows whose first words are this random are garbled. It is scaled by the share of flagged rows that are in excess.
+GARBLED_RANDOMNESS = 0.6
+# Later checks skip every unclosed row, unless this share of real rows is unclosed and too few would be left.
+MOSTLY_UNCLOSED = 0.6
 
 
 @dataclass(frozen=True)
@@ -35,14 +59,15 @@ def check_truncated_rows(comparison: Comparison) -> Outcome:
     of_unclosed = comparison.excess(unclosed, TRIES)
     cap = _cap(synthetic.corpus.word_counts, unclosed[synthetic])
     capped = comparison.flag(lambda side: unclosed[side] & (abs(side.corpus.word_counts - cap) <= CAP_WIDTH * cap))
-    has_cap = cap > 0 and comparison.excess(capped, 10 * TRIES).matters(max(0.01, of_unclosed.gap / 2), ratio=3)
+    min_capped_gap = max(MIN_GAP, MIN_CAPPED_SHARE_OF_GAP * of_unclosed.gap)
+    has_cap = cap > 0 and comparison.excess(capped, CAP_TRIES).matters(min_capped_gap, MIN_RATIO)
     cuts = _find_cuts(comparison, unclosed, capped if has_cap else None)
     excess = comparison.excess(cuts.flags)
     if not cuts.estimate:
         return clear("truncated_rows", excess.share, excess.expected)
     cut = cuts.flags[synthetic]
     randomness = EdgeWords.learn(comparison.reference, "first").randomness(edge_words(synthetic.corpus, "first")[cut])
-    if randomness > 0.6 * excess.gap / excess.share:
+    if randomness > GARBLED_RANDOMNESS * excess.gap / excess.share:
         note = "These rows begin as oddly as they end, so they are garbled rather than cut off."
         return clear("truncated_rows", excess.share, excess.expected, note=note)
     finding = Finding(
@@ -58,25 +83,22 @@ def check_truncated_rows(comparison: Comparison) -> Outcome:
         else "Check the token limit, the stop sequences and timeouts, and drop replies that did not finish normally.",
     )
     examples = (_example(synthetic.corpus, index) for index in synthetic.among(cut))
-    # Any unclosed row may be a cut one, but where most real rows are unclosed too, few would be left to check.
-    return raised(finding, examples, explains=unclosed if of_unclosed.expected < 0.6 else cuts.flags)
+    return raised(finding, examples, explains=unclosed if of_unclosed.expected < MOSTLY_UNCLOSED else cuts.flags)
 
 
 def _find_cuts(comparison: Comparison, unclosed: dict[Rows, Mask], capped: dict[Rows, Mask] | None) -> Cuts:
-    """A missing final stop may be mere style, so rows must also dangle, by ending on words like "the"."""
+    """A missing final stop may be mere style, so the last words must also look like those of cut rows."""
     endings = EdgeWords.learn(comparison.reference, "last")
     odd = comparison.flag(lambda side: endings.odd_rows(side.corpus, is_reference=side is comparison.reference))
     dangling = comparison.flag(lambda side: unclosed[side] & odd[side])
     of_unclosed, of_odd = comparison.excess(unclosed, TRIES), comparison.excess(odd)
     odd_if_cut = endings.odd_share * of_unclosed.gap
-    # Rows cut inside a word end on a fragment, so far fewer may dangle than whole words would.
-    ends_like_cuts = of_odd.gap > 0.15 * odd_if_cut
+    ends_like_cuts = of_odd.gap > MIN_DANGLING_OF_EXPECTED * odd_if_cut
     can_tell = odd_if_cut * len(comparison.synthetic.corpus) >= MIN_DANGLING_TO_TELL
-    if of_unclosed.matters(gap=0.01) and (ends_like_cuts if can_tell else capped or of_unclosed.gap < 0.5):
+    if of_unclosed.matters(MIN_GAP) and (ends_like_cuts if can_tell else capped or of_unclosed.gap < STYLE_GAP):
         return Cuts(unclosed, "have no closing punctuation", of_unclosed.gap)
-    # Where unclosed rows are already beyond chance, dangling ones need only confirm it.
-    of_dangling = comparison.excess(dangling, 0.2 if of_unclosed.significant else TRIES)
-    if not (ends_like_cuts and of_dangling.matters(gap=0.01, ratio=3)):
+    of_dangling = comparison.excess(dangling, CONFIRMING_TRIES if of_unclosed.significant else TRIES)
+    if not (ends_like_cuts and of_dangling.matters(MIN_GAP, MIN_RATIO)):
         return Cuts(dangling, "", 0)
     if capped:
         flags = comparison.flag(lambda side: dangling[side] | capped[side])
@@ -99,7 +121,8 @@ def _cap(word_counts: Integers, unclosed: Mask) -> int:
     ends = np.searchsorted(lengths, lengths * (1 + CAP_WIDTH), "right")
     start = int((ends - np.arange(len(lengths))).argmax())
     cap = int(np.median(lengths[start : ends[start]]))
-    return cap if (word_counts > (1 + CAP_WIDTH) * cap).sum() <= 0.25 * (ends[start] - start) else 0
+    longer = (word_counts > (1 + CAP_WIDTH) * cap).sum()
+    return cap if longer <= MAX_LONGER_PER_CAPPED_ROW * (ends[start] - start) else 0
 
 
 def _example(corpus: Corpus, index: int) -> Example:

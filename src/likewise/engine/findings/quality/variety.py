@@ -10,9 +10,15 @@ from likewise.engine.findings.support.significance import is_significant
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+# The null rate: a row is crowded when its affinity to its own side is above that of all but this share of real rows.
 NATURAL_SHARE = 0.25
-# Neighbours crowd each other, so rows count as several times fewer independent ones.
+MIN_GAP = 0.25
+# A design effect. Neighbours' affinities are correlated, so the test divides its counts by this.
 ROWS_PER_INDEPENDENT_ROW = 4
+
+# Smaller eigenvalues are float32 rounding error, and may be negative.
+MIN_EIGENVALUE = 1e-7
 
 
 def check_variety(comparison: Comparison) -> Outcome:
@@ -27,7 +33,7 @@ def check_variety(comparison: Comparison) -> Outcome:
     counts = (int(crowded.sum()), size, int((theirs > limit).sum()), size)
     significant = is_significant(*(count // ROWS_PER_INDEPENDENT_ROW for count in counts))
     excess = Excess(counts[0] / size, counts[2] / size, significant)
-    if not excess.matters(gap=NATURAL_SHARE):
+    if not excess.matters(MIN_GAP):
         return clear("repeated_rows", excess.share, excess.expected)
     ratio = vendi_score(synthetic.embeddings[:size]) / vendi_score(real.embeddings[:size])
     finding = Finding(
@@ -50,5 +56,5 @@ def vendi_score(embeddings: Floats) -> float:
     """The effective number of different rows (Friedman and Dieng, 2023)."""
     gram = embeddings @ embeddings.T if len(embeddings) < embeddings.shape[1] else embeddings.T @ embeddings
     weights = np.linalg.eigvalsh(gram / gram.trace())
-    weights = weights[weights > 1e-7]
+    weights = weights[weights > MIN_EIGENVALUE]
     return float(np.exp(-(weights * np.log(weights)).sum()))

@@ -18,7 +18,10 @@ from likewise.schema.findings import Excerpt
 Phrase = tuple[int, ...]
 """Word hashes. One that starts with `EDGE` counts only as a row's opening."""
 
+# Wording that fewer different rows hold could point to one of them, so it is never shown.
 MIN_PHRASE_ROWS = 10
+# Of that many rows read, this many must spell the phrase briefly and with no identifier beside it.
+MIN_SAFE_SPELLINGS = MIN_PHRASE_ROWS - 2
 MAX_PHRASE_CHARACTERS = 80
 ROWS_READ_FOR_A_NAME = 200
 # Wider than the privacy checks' patterns, since nothing is lost by passing over a phrase.
@@ -97,13 +100,13 @@ def name(phrase: Phrase, corpus: Corpus, holders: Integers) -> str | None:
         if end - start > MAX_PHRASE_CHARACTERS or IDENTIFIER_LIKE.search(_with_neighbours(text, start, end)):
             continue
         spellings[" ".join(text[start:end].split())] += 1
-    return spellings.most_common(1)[0][0] if spellings.total() >= MIN_PHRASE_ROWS - 2 else None
+    return spellings.most_common(1)[0][0] if spellings.total() >= MIN_SAFE_SPELLINGS else None
 
 
 def singles_out(reference: Corpus, phrase: Phrase) -> bool:
     """Whether it is, or holds, wording peculiar to a few reference rows. A generator repeats what it has memorised."""
     words = phrase[phrase[0] == EDGE :]
-    if len(words) < 2:
+    if len(words) <= 1:
         return False
     rare = {word for word in words if np.count_nonzero(reference.word_hashes == np.uint64(word)) < MIN_PHRASE_ROWS}
     suspects = [words, *(pair for pair in pairwise(words) if rare.issuperset(pair))]

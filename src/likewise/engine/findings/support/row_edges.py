@@ -13,12 +13,24 @@ from likewise.engine.text.corpus import Corpus
 Edge = Literal["first", "last"]
 
 ROWS_TO_LEARN_FROM = 5_000
+
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+# A word is common if it is expected at the edge of this many rows, with the words shuffled.
 MIN_ROWS_BY_CHANCE = 2
+# A common word is odd at an edge if it is observed there at most this share of the expected times.
+MAX_ODD_RATE = 0.1
+# Oddness is expected / (expected + observed), so a word at the edge just as often as expected has a half.
+NEUTRAL_ODDNESS = 0.5
+# A word is a favourite if it is at the edge of more than one row in this many.
+FAVOURITE_ONE_IN = 3
+MIN_EDGE_WORDS = 5
+# A floor on the denominator, for text whose edge words are nearly random already.
+MIN_ODDNESS_RANGE = 0.1
 
 
 @dataclass(frozen=True)
 class EdgeWords:
-    """The reference's common words: those that would stand at the edge of a few rows, were the words shuffled."""
+    """The reference's common words, with their expected and observed counts at one edge of a row."""
 
     edge: Edge
     words: Hashes
@@ -41,23 +53,23 @@ class EdgeWords:
         return float(self.by_chance[self._are_odd(own=0)].sum() / self.rows)
 
     def odd_rows(self, corpus: Corpus, *, is_reference: bool) -> Mask:
-        """A reference row is judged by the others alone, as a fresh real row would be."""
+        """Leave-one-out for the reference, so that its rate is that of fresh real rows."""
         return np.isin(edge_words(corpus, self.edge), self.words[self._are_odd(own=int(is_reference))])
 
     def randomness(self, found: Hashes) -> float:
-        """About 0 if the words `found` at the edge are like the reference's there, and 1 if they are any words."""
+        """About 0 if the words `found` at the edge are like the reference's there, and 1 if they are random words."""
         oddness = self.by_chance / (self.by_chance + self.observed)
         counts = occurrences(self.words, found)
         # One favourite word, as in a stock opening, is no sign of randomness.
-        counts[(oddness > 0.5) & (counts > counts.sum() / 3)] = 0
-        if counts.sum() < 5 or not self.observed.any():
+        counts[(oddness > NEUTRAL_ODDNESS) & (counts > counts.sum() / FAVOURITE_ONE_IN)] = 0
+        if counts.sum() < MIN_EDGE_WORDS or not self.observed.any():
             return 0
         ours, random = (np.average(oddness, weights=each) for each in (counts, self.by_chance))
         real = np.average(self.by_chance / (self.by_chance + self.observed - 1), weights=self.observed)
-        return float((ours - real) / max(random - real, 0.1))
+        return float((ours - real) / max(random - real, MIN_ODDNESS_RANGE))
 
     def _are_odd(self, own: int) -> Mask:
-        return self.observed - own <= 0.1 * self.by_chance
+        return self.observed - own <= MAX_ODD_RATE * self.by_chance
 
 
 def edge_words(corpus: Corpus, edge: Edge) -> Hashes:

@@ -11,7 +11,10 @@ from likewise.engine.findings.sides import Rows
 from likewise.engine.findings.support.words import Words, occurrences
 from likewise.engine.scoring.sample import structure_of
 
+# Bounds the time spent on a long row.
 CHARACTERS_READ = 1_000
+# Added to both counts of a word pair, so that the log of their ratio is finite.
+SMOOTHING = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,12 @@ def style_of(first: Rows, second: Rows) -> dict[Trait, Floats]:
 
 
 def _fluency(words: Words) -> Floats:
-    """How much more often than by chance each row's word pairs occur elsewhere. About 0 for shuffled words."""
+    """The mean pointwise mutual information of each row's word pairs, leaving each pair out. About 0 if shuffled."""
     pairs, starts = words.ngrams(2)
     word_counts = occurrences(words.hashes, words.hashes) - 1
+    elsewhere = occurrences(pairs, pairs) - 1
     by_chance = word_counts[starts] * word_counts[starts + 1] / max(len(pairs), 1)
-    return words.mean_by_row(np.log((occurrences(pairs, pairs) - 0.5) / (by_chance + 0.5)), starts)
+    return words.mean_by_row(np.log((elsewhere + SMOOTHING) / (by_chance + SMOOTHING)), starts)
 
 
 def _density(pattern: str, texts: Sequence[str]) -> Floats:

@@ -11,14 +11,22 @@ from likewise.engine.findings.support.phrases import MIN_PHRASE_ROWS, name, sing
 from likewise.engine.text.corpus import Corpus
 
 MAX_TOPICS, MAX_CANDIDATES = 6, 40
+
+# The thresholds here were set on the corpora of `benchmarks/findings.py`.
+# A topic's name is this many times as common on its own side as on the other,
 MIN_RATIO = 3
+# and this many times as concentrated in the chosen rows as chance would make it.
+MIN_LIFT = 2
+MIN_NEWLY_NAMED_ROWS = 3
 MIN_COHERENCE = 0.08
+# A message mentions length when one median word count is over this many times the other.
+NOTABLE_LENGTH_RATIO = 2
 MIN_NAME_BYTES = 3
 """One Chinese character may name a topic; "we" does not."""
 
 
 def without_length(embeddings: Floats, word_counts: Integers) -> Floats:
-    """Centred, and less what follows from a row's length alone, which would else pass for a topic."""
+    """The residuals of a cubic regression on the rank of length. Otherwise short rows would look like a topic."""
     lengths = np.vander(2 * ranks(word_counts.astype(np.float64)) - 1, 4).astype(np.float32)
     residuals: Floats = embeddings - lengths @ (np.linalg.pinv(lengths) @ embeddings)
     return residuals
@@ -31,7 +39,7 @@ def name_topics(side: Rows, chosen: Mask, other: Rows, reference: Corpus) -> lis
     unnamed = np.append(chosen, np.zeros(len(other), bool))
     ours, inside = table.count(is_ours), table.count(unnamed)
     ratios = (ours / len(side)) / ((table.count(~is_ours) + 1) / (len(other) + 1))
-    typical = inside / np.maximum(ours, 1) >= min(2 * chosen.mean(), (1 + chosen.mean()) / 2)
+    typical = inside / np.maximum(ours, 1) >= min(MIN_LIFT * chosen.mean(), (1 + chosen.mean()) / 2)
     weights = np.where((ours >= MIN_PHRASE_ROWS) & (ratios >= MIN_RATIO) & typical, np.log(np.maximum(ratios, 1)), 0)
     centred = without_length(side.embeddings, side.words.counts)
     for phrase_id in np.flatnonzero(weights):
@@ -40,7 +48,7 @@ def name_topics(side: Rows, chosen: Mask, other: Rows, reference: Corpus) -> lis
     names: list[str] = []
     for _ in range(MAX_CANDIDATES):
         counts = table.count(unnamed)
-        scores = np.where(counts >= 3, counts * weights, 0)
+        scores = np.where(counts >= MIN_NEWLY_NAMED_ROWS, counts * weights, 0)
         if len(names) == MAX_TOPICS or not scores.any():
             break
         best = int(scores.argmax())
@@ -58,7 +66,7 @@ def describe(side: Rows, chosen: Mask, other: Rows, topics: Sequence[str]) -> st
     text = f" They mention {quote(topics)}." if topics else ""
     ours = np.median(side.corpus.word_counts[side.indices[chosen]])
     theirs = np.median(other.corpus.word_counts[other.indices])
-    if max(ours, theirs) > 2 * min(ours, theirs):
+    if max(ours, theirs) > NOTABLE_LENGTH_RATIO * min(ours, theirs):
         size = "short" if ours < theirs else "long"
         text += f" Most are {size}: their median word count is {ours:,.0f}, against {theirs:,.0f} on the other side."
     return text
@@ -69,7 +77,7 @@ def quote(names: Sequence[str]) -> str:
 
 
 def _coherence(centred: Floats) -> float:
-    """How much more alike the rows are than any others. It is about 0 for those that share a word like "got"."""
+    """Roughly the mean cosine between the centred rows. It is about 0 for rows that only share a word like "got"."""
     squares = float(np.square(centred).sum())
     coherence = float(np.square(centred.sum(axis=0)).sum() - squares) / max((len(centred) - 1) * squares, 1e-9)
     return coherence if coherence >= MIN_COHERENCE else 0
