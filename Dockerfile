@@ -1,9 +1,13 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/likewise
 WORKDIR /source
+COPY constraints.txt .
+# TORCH_BUILD=cuda makes an image for GPU workers, which is several gigabytes larger.
+ARG TORCH_BUILD=cpu
+ARG TORCH_CPU_INDEX=https://download.pytorch.org/whl/cpu
+RUN --mount=type=cache,target=/root/.cache/pip [ "$TORCH_BUILD" = cuda ] || \
+    /opt/likewise/bin/pip install --no-deps --index-url "$TORCH_CPU_INDEX" "$(grep '^torch==' constraints.txt)+cpu"
 COPY . .
-# Name PyTorch's index of CPU builds here for an image that is several gigabytes smaller.
-ARG PIP_EXTRA_INDEX_URL
 RUN --mount=type=cache,target=/root/.cache/pip /opt/likewise/bin/pip install --constraint constraints.txt .
 
 FROM python:3.11-slim

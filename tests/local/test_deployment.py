@@ -44,11 +44,39 @@ def clone(tmp_path):
 def test_the_installer_works_only_when_the_pins_or_the_extras_change(clone):
     def installs_after(*extra):
         subprocess.run([clone / "scripts/install", *extra], check=True, capture_output=True)
-        return len((clone / "asked").read_text().splitlines())
+        return (clone / "asked").read_text().count("--editable")
 
     assert [installs_after(), installs_after(), installs_after("dev"), installs_after()] == [1, 1, 2, 2]
     (clone / "constraints.txt").write_text("numpy==2.2.0\n")
     assert installs_after() == 3
+
+
+@pytest.fixture
+def pip_calls(clone):
+    def install(**variables):
+        (clone / "asked").write_text("")
+        env = {"PATH": f"{clone / '.venv/bin'}:{os.environ['PATH']}"} | variables
+        subprocess.run([clone / "scripts/install"], env=env, check=True, capture_output=True)
+        return (clone / "asked").read_text()
+
+    return install
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or bool(shutil.which("nvidia-smi")) or Path("/dev/nvidiactl").exists(),
+    reason="needs Linux without an NVIDIA driver",
+)
+def test_the_installer_takes_cuda_only_on_request_and_remembers_it(pip_calls):
+    assert re.search(r"torch==[\d.]+\+cpu\n.*--editable", pip_calls())
+    asked = pip_calls(TORCH_BUILD="cuda")
+    assert ("uninstall" in asked, "+cpu" in asked) == (True, False)
+    assert pip_calls() == ""
+
+
+def test_the_installer_takes_cuda_where_there_is_a_driver(clone, pip_calls):
+    (clone / ".venv/bin/nvidia-smi").symlink_to(shutil.which("true"))
+    asked = pip_calls()
+    assert ("--editable" in asked, "+cpu" in asked) == (True, False)
 
 
 def test_the_installer_refuses_an_old_python_in_a_sentence(clone):
