@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.cluster import running_cluster
+from tests.public_data import needs_public_data
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -14,6 +15,23 @@ for name in ("URL", "TOKEN", "DATABASE_URL", "BROKER_URL", "DATA_DIR", "MODEL"):
 
 # Only the GPU's own tests use one, so the rest give the same results on every machine.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+SLOW_FOLDERS = {"embedding", "local", "service", "web"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests, and all that start a server")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
+        items[:] = [item for item in items if not is_slow(item)]
+
+
+def is_slow(item):
+    is_marked = item.get_closest_marker("slow") or needs_public_data.mark in item.iter_markers()
+    return is_marked or item.path.parent.name in SLOW_FOLDERS or "cluster" in item.fixturenames
 
 
 @pytest.fixture(scope="session")

@@ -19,9 +19,15 @@ def imported_by(code):
 
 def test_every_export_exists():
     assert [name for name in likewise.__all__ if getattr(likewise, name).__name__ != name] == []
-    assert {"evaluate", "Client", "clean", "InputError"} <= set(likewise.__all__)
 
 
+def test_no_public_name_is_lost():
+    errors = {"EvaluationError", "InputError", "ModelError", "ServiceError"}
+    assert errors | {"Analysis", "Client", "LikewiseError", "Result", "clean", "evaluate"} <= set(likewise.__all__)
+    assert all(issubclass(getattr(likewise, name), likewise.LikewiseError) for name in errors)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [

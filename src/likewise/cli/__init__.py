@@ -4,10 +4,10 @@ import atexit
 import gc
 import sys
 import traceback
+from functools import wraps
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from likewise import __version__
 from likewise.cli import admin, datasets, history, offline, operate, runs, team
@@ -18,17 +18,19 @@ from likewise.installation import require_full_package
 BAD_INPUT, FAILURE = 2, 3
 
 
-class _FullPackageCommand(TyperCommand):
-    """The thin client shows this command's help, but does not run it."""
+def _in_full_package(command: Any) -> Any:
+    @wraps(command)
+    def checked(**arguments: object) -> object:
+        require_full_package("This command")
+        return command(**arguments)
 
-    def invoke(self, ctx: Any) -> Any:
-        require_full_package(f"`{ctx.command_path}`")
-        return super().invoke(ctx)
+    return checked
 
 
+# The thin client shows these commands' help, but does not run them.
 for group in (offline.app, operate.app, admin.teams, admin.tokens):
-    for command in group.registered_commands:
-        command.cls = type("FullPackageCommand", (_FullPackageCommand, command.cls or TyperCommand), {})
+    for registered in group.registered_commands:
+        registered.callback = _in_full_package(registered.callback)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for group in (offline.app, runs.app, history.app, operate.app):

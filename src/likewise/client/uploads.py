@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from likewise.errors import InputError
-from likewise.installation import require_full_package
+from likewise.installation import is_full_package, require_full_package
 from likewise.schema.options import Options
 from likewise.settings import load_settings
 
@@ -29,7 +29,9 @@ def as_file(
         return
 
     rows: Iterable[Mapping[str, object]]
-    if isinstance(source, list | tuple) and all(isinstance(row, str | None) for row in source):
+    is_strings = isinstance(source, list | tuple) and all(isinstance(row, str | None) for row in source)
+    if is_strings and not is_full_package():
+        # The thin client cannot run the readers, so it leaves the checking of the rows to the service.
         columns, rows = ["text"], ({"text": row} for row in source)
     else:
         columns, rows = _scored_fields(source, name, columns, options)
