@@ -94,6 +94,9 @@ def _nearest(embeddings: Floats, rng: np.random.Generator) -> Integers:
     distances = -embeddings @ embeddings[shuffle].T
     distances[shuffle, np.arange(len(shuffle))] = np.inf
     count = min(max(SCALES), len(embeddings) - 1)
-    nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
+    nearest = np.empty((len(embeddings), count), np.int64)
+    # Row by row, because the whole matrix's partition would be a fresh 128 MB of indices.
+    for row, to_others in enumerate(distances):
+        nearest[row] = np.argpartition(to_others, count - 1)[:count]
     order = np.take_along_axis(distances, nearest, axis=1).argsort(axis=1)
     return shuffle[np.take_along_axis(nearest, order, axis=1)]
