@@ -1,6 +1,8 @@
 """Figures that are reported whether or not anything is found, each beside what real text gives."""
 
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self, SupportsFloat
 
 import numpy as np
 
@@ -13,69 +15,95 @@ from likewise.schema.findings import Measure
 COVERAGE_NEIGHBOURS = 5
 
 
+@dataclass(frozen=True)
+class Sides:
+    """Without a holdout, one half of the reference stands in for real text and the other for the reference."""
+
+    whole: Comparison
+    anchor: Rows
+    """What `real` is compared with."""
+    real: Rows
+    base: Rows
+    """`anchor`, cut to the size of `rivals`."""
+    rivals: Sequence[Rows]
+    """Equally many synthetic and real rows, for measures that depend on the row count."""
+
+    @classmethod
+    def of(cls, comparison: Comparison) -> Self:
+        anchor, real = comparison.reference, comparison.holdout
+        if real is None:
+            anchor, real = anchor.only(slice(0, None, 2)), anchor.only(slice(1, None, 2))
+        sides = anchor, comparison.synthetic, real
+        base, *rivals = (side.only(slice(min(map(len, sides)))) for side in sides)
+        return cls(comparison, anchor, real, base, rivals)
+
+
+Values = Sequence[SupportsFloat]
+"""The synthetic side's value, then real text's."""
+Formula = Callable[[Sides], Values]
+
+_MEASURES: list[tuple[Formula, dict[str, str]]] = []
+
+
 def measure(comparison: Comparison) -> list[Measure]:
-    """Coverage and diversity depend on the row count, so they compare equally many rows. Without a holdout, one half
-    of the reference stands in for real text and the other for the reference."""
-    reference, synthetic, real = comparison.reference, comparison.synthetic, comparison.holdout
-    anchor = reference
-    if real is None:
-        anchor, real = reference.only(slice(0, None, 2)), reference.only(slice(1, None, 2))
-    size = min(len(anchor), len(synthetic), len(real))
-    base, *rivals = (side.only(slice(size)) for side in (anchor, synthetic, real))
-    whole = synthetic, comparison.real
-    far = np.quantile(comparison.affinities[reference], TAILS[0], method="lower")
-    diversity = vendi_score(base.embeddings)
-    pairs = [side.words.ngrams(2)[0] for side in rivals]
-    pair_count = min(map(len, pairs))
-    values = {
-        "coverage": [_coverage(base, side) for side in rivals],
-        "off_topic_share": [(comparison.affinities[side] < far).mean() for side in whole],
-        "vendi_ratio": [vendi_score(side.embeddings) / diversity for side in rivals],
-        "distinct_ngrams": [len(np.unique(each[:pair_count])) / max(pair_count, 1) for each in pairs],
-        "classifier_auc": [Contest(synthetic, reference).auc, Contest(real, anchor).auc],
-        "closeness": [np.median(comparison.similarities[side].max(axis=1)) for side in whole],
-    }
-    return [
-        Measure(
-            name=name,
-            title=title,
-            meaning=meaning,
-            unit=unit,
-            value=round(float(values[name][0]), 4),
-            real_value=round(float(values[name][1]), 4),
-        )
-        for name, title, unit, meaning in DESCRIPTIONS
-    ]
+    sides = Sides.of(comparison)
+    measures = []
+    for formula, description in _MEASURES:
+        value, real_value = (round(float(each), 4) for each in formula(sides))
+        measures.append(Measure(name=formula.__name__, value=value, real_value=real_value, **description))
+    return measures
 
 
-def _coverage(reference: Rows, side: Rows) -> float:
+def _measure(title: str, unit: Literal["share", "number"], meaning: str) -> Callable[[Formula], Formula]:
+    """Declares a measure, under its function's name. Results list them in the order of this file."""
+
+    def declare(formula: Formula) -> Formula:
+        _MEASURES.append((formula, {"title": title, "unit": unit, "meaning": meaning}))
+        return formula
+
+    return declare
+
+
+@_measure("Coverage", "share", "Reference rows with a synthetic row as near as their fifth-nearest real row.")
+def coverage(sides: Sides) -> Values:
     """After Naeem and others, 2020."""
-    count = min(COVERAGE_NEIGHBOURS, len(reference) - 1)
-    radii = np.partition(reference.similarities, -count, axis=1)[:, -count]
-    return float(((reference.embeddings @ side.embeddings.T).max(axis=1) >= radii - 1e-5).mean())
+    base = sides.base
+    count = min(COVERAGE_NEIGHBOURS, len(base) - 1)
+    radii = np.partition(base.similarities, -count, axis=1)[:, -count]
+    return [((base.embeddings @ side.embeddings.T).max(axis=1) >= radii - 1e-5).mean() for side in sides.rivals]
 
 
-DESCRIPTIONS: list[tuple[str, str, Literal["share", "number"], str]] = [
-    ("coverage", "Coverage", "share", "Reference rows with a synthetic row as near as their fifth-nearest real row."),
-    ("off_topic_share", "Off-topic share", "share", "Rows further from the reference than 99% of real rows are."),
-    (
-        "vendi_ratio",
-        "Diversity of meaning",
-        "number",
-        "The Vendi score, as a ratio to the reference's. Lower is narrower.",
-    ),
-    ("distinct_ngrams", "Diversity of wording", "share", "Word pairs that are distinct, in equal amounts of text."),
-    (
-        "classifier_auc",
-        "Classifier AUC",
-        "number",
-        "How well a classifier tells the sides apart: 0.5 is chance, 1 is always.",
-    ),
-    (
-        "closeness",
-        "Closeness to the reference",
-        "number",
-        "The median cosine to the nearest sampled reference row. Above real text's, rows are more typical than real "
-        "ones, answer the same prompts, or are copies.",
-    ),
-]
+@_measure("Off-topic share", "share", "Rows further from the reference than 99% of real rows are.")
+def off_topic_share(sides: Sides) -> Values:
+    whole = sides.whole
+    far = np.quantile(whole.affinities[whole.reference], TAILS[0], method="lower")
+    return [(whole.affinities[side] < far).mean() for side in (whole.synthetic, whole.real)]
+
+
+@_measure("Diversity of meaning", "number", "The Vendi score, as a ratio to the reference's. Lower is narrower.")
+def vendi_ratio(sides: Sides) -> Values:
+    diversity = vendi_score(sides.base.embeddings)
+    return [vendi_score(side.embeddings) / diversity for side in sides.rivals]
+
+
+@_measure("Diversity of wording", "share", "Word pairs that are distinct, in equal amounts of text.")
+def distinct_ngrams(sides: Sides) -> Values:
+    pairs = [side.words.ngrams(2)[0] for side in sides.rivals]
+    count = min(map(len, pairs))
+    return [len(np.unique(each[:count])) / max(count, 1) for each in pairs]
+
+
+@_measure("Classifier AUC", "number", "How well a classifier tells the sides apart: 0.5 is chance, 1 is always.")
+def classifier_auc(sides: Sides) -> Values:
+    return Contest(sides.whole.synthetic, sides.whole.reference).auc, Contest(sides.real, sides.anchor).auc
+
+
+@_measure(
+    "Closeness to the reference",
+    "number",
+    "The median cosine to the nearest sampled reference row. Above real text's, rows are more typical than real "
+    "ones, answer the same prompts, or are copies.",
+)
+def closeness(sides: Sides) -> Values:
+    whole = sides.whole
+    return [np.median(whole.similarities[side].max(axis=1)) for side in (whole.synthetic, whole.real)]
