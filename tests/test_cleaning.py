@@ -69,7 +69,7 @@ def test_no_input_is_overwritten_even_through_a_link(tmp_path, part_name):
     paths = {name: write_lines(tmp_path / f"{name}.jsonl", REFERENCE) for name in ("reference", "synthetic", "holdout")}
     (tmp_path / "out.jsonl").symlink_to(paths[part_name])
 
-    with pytest.raises(InputError, match=f"is the {part_name} file itself"):
+    with pytest.raises(InputError, match="one of the inputs"):
         clean(paths["reference"], paths["synthetic"], tmp_path / "out.jsonl", holdout=paths["holdout"])
 
     assert read_lines(paths[part_name]) == REFERENCE

@@ -65,7 +65,7 @@ def test_the_name_of_the_output_decides_on_compression(tmp_path):
 @pytest.mark.parametrize(
     ("name", "output_name", "message"),
     [
-        ("rows.csv", "rows.csv", "the input itself"),
+        ("rows.csv", "rows.csv", "one of the inputs"),
         ("rows.csv", "clean.jsonl", "end its name in .csv"),
         ("rows.json", "clean.jsonl", "end its name in .json"),
         ("rows.parquet", "clean.parquet.gz", "end its name in .parquet"),

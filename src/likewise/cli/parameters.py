@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from likewise.errors import InputError
+from likewise.overwriting import refuse_to_overwrite
 
 if TYPE_CHECKING:
     from likewise.client.client import Client
@@ -41,5 +42,4 @@ def check_output(path: Path | None, *inputs: str | None) -> None:
         return
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} cannot be written; give a file's name in a folder that exists.")
-    if path.exists() and any(name and Path(name).exists() and path.samefile(name) for name in inputs):
-        raise InputError(f"{path} is one of the inputs; choose another name for the output.")
+    refuse_to_overwrite(path, *inputs)

@@ -13,9 +13,9 @@ from likewise.engine.findings.quality.loops import looping_rows
 from likewise.engine.findings.support.repeats import find_direct_originals
 from likewise.engine.text.corpus import Corpus
 from likewise.engine.text.counting import Counted, count_rows
-from likewise.errors import InputError
+from likewise.overwriting import refuse_to_overwrite
 from likewise.readers import Source, write_without
-from likewise.readers.inputs import Pairing, Part, Selection, read_pairings, select_parts
+from likewise.readers.inputs import Pairing, read_pairings, select_parts
 from likewise.schema.findings import Kind
 from likewise.schema.keywords import with_keywords
 from likewise.schema.kinds import CLEANED_KINDS
@@ -52,7 +52,7 @@ def clean(
     """
     settings = settings or load_settings()
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
-    _refuse_to_overwrite(Path(output), selections)
+    refuse_to_overwrite(Path(output), reference, synthetic, holdout)
     reasons = _find_reasons(read_pairings(selections, Options.checked(**options), settings))
     write_without(Path(synthetic), Path(output), (np.flatnonzero(reasons != KEPT) + 1).tolist(), settings)
     return Cleaned(
@@ -63,13 +63,6 @@ def clean(
             for code in sorted(set(reasons) - {KEPT})
         },
     )
-
-
-def _refuse_to_overwrite(output: Path, selections: dict[Part, Selection]) -> None:
-    for part, selection in selections.items():
-        source = selection.source
-        if isinstance(source, str | PathLike) and output.exists() and Path(source).exists() and output.samefile(source):
-            raise InputError(f"{output} is the {part} file itself; choose another name for the output.")
 
 
 def _find_reasons(pairings: Sequence[Pairing]) -> Integers:

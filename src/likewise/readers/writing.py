@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO, cast
 
 from likewise.errors import InputError
+from likewise.overwriting import refuse_to_overwrite
 from likewise.readers.sources import open_file
 from likewise.readers.table import FileTable
 from likewise.readers.text import TextTable
@@ -19,8 +20,9 @@ def write_without(source: Path, output: Path, row_numbers: Collection[int], sett
     if not source.is_file() and source.exists():
         raise InputError(f"{source} is not a regular file, so it cannot be read again; save it to a file first.")
     with open_file(source, settings) as table:
-        if output.exists() and (output.samefile(source) or not output.is_file()):
-            raise InputError(f"{output} is the input itself or not a regular file; choose another name for the output.")
+        refuse_to_overwrite(output, source)
+        if output.exists() and not output.is_file():
+            raise InputError(f"{output} is not a regular file; choose another name for the output.")
         check_name(table, source, output)
         table.check_size()
         try:
