@@ -16,11 +16,16 @@ for name in ("URL", "TOKEN", "DATABASE_URL", "BROKER_URL", "DATA_DIR", "MODEL"):
 # Only the GPU's own tests use one, so the rest give the same results on every machine.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
-SLOW_FOLDERS = {"embedding", "local", "service", "web"}
+# Nearly every test in these starts servers or runs the model, so --quick does not even import them.
+SLOW_PATHS = {"embedding", "golden", "local", "service", "web", "test_evaluate.py", "test_examples.py"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the slow tests, and all that start a server")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("--quick") and collection_path.name in SLOW_PATHS) or None
 
 
 def pytest_collection_modifyitems(config, items):
@@ -31,7 +36,7 @@ def pytest_collection_modifyitems(config, items):
 
 def is_slow(item):
     is_marked = item.get_closest_marker("slow") or needs_public_data.mark in item.iter_markers()
-    return is_marked or item.path.parent.name in SLOW_FOLDERS or "cluster" in item.fixturenames
+    return is_marked or "cluster" in item.fixturenames
 
 
 @pytest.fixture(scope="session")

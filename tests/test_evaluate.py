@@ -124,7 +124,6 @@ def test_a_role_is_refused_where_nothing_is_a_chat():
         likewise.evaluate(EXAMPLES / "reference.csv", EXAMPLES / "run-1.csv", role="user")
 
 
-@pytest.mark.slow
 def test_a_holdouts_labels_are_the_test_of_utility_if_it_has_any():
     real = example_rows("reference")
 

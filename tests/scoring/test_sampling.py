@@ -78,6 +78,7 @@ def test_the_headline_score_does_not_grow_with_the_row_count(pools):
     assert small == pytest.approx(large, abs=2.5)
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_whole_pools_score_and_are_not_too_wide(pools):
     truth = text_sqs(*samples_of(pools, None, 0))
     estimates = [estimate(*samples_of(pools, 150, seed)) for seed in range(100)]
