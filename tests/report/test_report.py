@@ -44,17 +44,17 @@ def test_the_answer_comes_first_and_every_figure_follows():
         "91.2 Excellent",
         "Training lines duplicated 12 Flagged",
         "Copied rows",
-        "This run12.3% Real text0.4%",
+        "This run12% Real text0.4%",
         "Synthetic rows 3, 14, 15",
         "95% interval 50.9–53.9",
         "Coverage",
-        "81.5% 97%",
+        "82% 97%",
         "billing",
         "61.5 71.5 41.5",
-        "93.4%",
-        "71.2%",
+        "93%",
+        "71%",
         "Unique values 900 900",
-        "PC1 12.1% of variance",
+        "PC1 12% of variance",
         "PC4 3.4% of variance",
         "Distance 0.111",
         "Distance 0.333",
@@ -123,7 +123,7 @@ def test_columns_come_worst_first_and_every_link_leads_somewhere():
     ]
     page = page_of(make_result(**LEAK, columns=columns, checks=[], measures=[]))
     assert page.text.index("Column body Fail") < page.text.index("Column title Pass")
-    assert page.text.count("PC1 12.1%") == 2
+    assert page.text.count("PC1 12%") == 2
     ids = page.values("id")
     assert len(set(ids)) == len(ids)
     assert set(page.values("href")) <= {f"#{name}" for name in ids}

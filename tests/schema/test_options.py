@@ -3,6 +3,8 @@
 import inspect
 import json
 import shlex
+import subprocess
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -81,3 +83,9 @@ def test_what_is_hashed_of_a_submission_stays_as_it_was_stored():
         '"options": {"sample_size": 2000, "seed": 0, "label_column": null, "role": null}, "webhook": null}'
     )
     assert changed.model_dump(exclude=changed.outside_digest())["options"] == dict(CHANGED)
+
+
+def test_the_list_of_commands_does_not_read_the_options():
+    command = [sys.executable, "-X", "importtime", "-m", "likewise", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert ("typer" in imports, "pydantic" in imports) == (True, False)

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup, escape
 
 from likewise.report import create_environment
+from likewise.schema import wording
 from likewise.schema.options import OPTIONS
 from likewise_api.access import ROLES
 from likewise_api.web.assets import asset_url
@@ -47,13 +48,13 @@ def verbatim(text: str) -> Markup:
 
 
 def signed(difference: float) -> str:
-    """With a second decimal where one would hide which side of zero it is on."""
-    return f"{difference:+.{2 if abs(difference) < 0.05 else 1}f}".replace("-", "−") if difference else "0.0"
+    return wording.signed(difference).replace("-", "−")
 
 
 @cache
 def _environment() -> Environment:
     environment = create_environment(PackageLoader("likewise_api.web"))
-    environment.filters.update(signed=signed, verbatim=verbatim)
+    environment.filters.update(outcome=wording.describe_outcome, signed=signed, verbatim=verbatim)
     environment.globals.update(asset_url=asset_url, ROLES=ROLES, OPTIONS=OPTIONS, TrendChart=TrendChart)
+    environment.globals.update(LEADERBOARD_NOTE=wording.LEADERBOARD_NOTE, SERIES_BASIS=wording.SERIES_BASIS)
     return environment

@@ -8,26 +8,39 @@ from rich.padding import Padding
 from rich.text import Text
 
 from likewise.cli.output import is_narrow, local_time, show, styled, table
-from likewise.schema.findings import Evidence, Finding, Verdict
-from likewise.schema.responses import Comparison, Evaluation, Gate, Leaderboard
+from likewise.schema.findings import SIDES, Evidence, Finding, Verdict
+from likewise.schema.responses import Comparison, Difference, Evaluation, Gate, Leaderboard
 from likewise.schema.result import Result, format_score
-from likewise.schema.wording import describe_gap
+from likewise.schema.wording import (
+    LEADERBOARD_NOTE,
+    SCORES,
+    SERIES_BASIS,
+    describe_gap,
+    describe_interval,
+    describe_outcome,
+    duplicates_note,
+    percent,
+)
 
 if TYPE_CHECKING:
     from likewise.engine.cleaning import Cleaned
 
 VERDICT_STYLES = {"pass": "bold green", "review": "bold yellow", "fail": "bold red"}
 OUTCOME_STYLES = {"better": "bold green", "worse": "bold red"}
-TITLES = ("Text SQS", "Semantic", "Structure")
 LISTED_ROWS = 8
 
 
 def show_result(result: Result) -> None:
-    scores = (result.synthetic_data_quality_score, result.semantic_similarity, result.structure_similarity)
-    classic = (value for _, value in result.classic)
     rows = (
-        (styled(title, "bold"), styled(format_score(score.score), "bold"), score.grade, _span(score.interval), whole)
-        for title, score, whole in zip(TITLES, scores, classic, strict=False)
+        (
+            styled(name.title, "bold"),
+            styled(format_score(score.score), "bold"),
+            score.grade,
+            describe_interval(score.interval),
+            getattr(result.classic, name.field),
+        )
+        for name in SCORES
+        for score in [getattr(result, name.field)]
     )
     count = len(result.findings)
     headline = Text.assemble(
@@ -86,25 +99,24 @@ def show_leaderboard(board: Leaderboard) -> None:
         for s in board.standings
     )
     show(table([">Rank", "Run", "Model", ">Text SQS", "95% interval", "Verdict", "Id"], rows))
-    show(styled("= marks runs too close to tell apart. Runs that fail rank last, whatever they score.", "dim"))
+    show(styled(LEADERBOARD_NOTE, "dim"))
     if board.has_other_series:
-        show(styled("Runs with another reference, embedding model or scoring version are left out.", "dim"))
+        show(styled(f"Runs with another {SERIES_BASIS} are left out.", "dim"))
 
 
 def show_comparison(comparison: Comparison) -> None:
     before, after = comparison.baseline, comparison.candidate
-    show(styled(f"{after.run} against {before.run}: ") + _outcome(comparison.outcome))
-    gaps = (comparison, comparison.semantic_similarity, comparison.structure_similarity)
+    show(styled(f"{after.run} against {before.run}: ") + _outcome(comparison))
     if comparison.reason or not (before.summary and after.summary):
         return show(comparison.reason)
     rows: list[Sequence[object]] = [
         (
-            title,
-            *(format_score(getattr(run, name)) for run in (before.summary, after.summary)),
+            name.title,
+            *(format_score(getattr(run, name.summary_field)) for run in (before.summary, after.summary)),
             describe_gap(gap),
-            _outcome(gap.outcome),
+            _outcome(gap),
         )
-        for title, name, gap in zip(TITLES, ("score", "semantic", "structure"), gaps, strict=True)
+        for name, gap in zip(SCORES, comparison.differences, strict=True)
         if gap
     ]
     rows.append(("Verdict", _verdict(before.summary.verdict), _verdict(after.summary.verdict)))
@@ -145,7 +157,7 @@ def _show_findings(findings: Iterable[Finding], evidence: Sequence[Evidence]) ->
             for shown in evidence
             if (shown.kind, shown.column) == (finding.kind, finding.column)
             for example in shown.examples[:2]
-            for side, excerpt in example
+            for side, excerpt in (("synthetic", example.synthetic), ("reference", example.reference))
             if excerpt
         ]
         show(styled(_name(finding), "bold"), *(Padding(line, (0, 0, 0, 2), expand=False) for line in lines), "")
@@ -157,8 +169,8 @@ def _show_labels(result: Result) -> None:
     rows = (
         (
             s.label,
-            f"{s.reference_share:.0%}",
-            f"{s.synthetic_share:.0%}",
+            percent(s.reference_share),
+            percent(s.synthetic_share),
             "too few" if s.score is None else format_score(s.score),
         )
         for s in result.labels.scores[:5]
@@ -166,22 +178,22 @@ def _show_labels(result: Result) -> None:
     show(table(["Labels, worst first", ">Reference", ">Synthetic", ">Text SQS"], rows))
     if utility := result.labels.utility:
         show(
-            f"A classifier trained on the synthetic rows gets {utility.synthetic_accuracy:.0%} of real rows "
-            f"right; trained on real rows, {utility.real_accuracy:.0%}."
+            f"A classifier trained on the synthetic rows gets {percent(utility.synthetic_accuracy)} of real rows "
+            f"right; trained on real rows, {percent(utility.real_accuracy)}."
         )
     show("")
 
 
 def _show_inputs(result: Result) -> None:
-    for side, statistics in result.statistics:
-        source = getattr(result.method, side)
+    for side in SIDES:
+        source, statistics = getattr(result.method, side), getattr(result.statistics, side)
         columns = f", column {' and '.join(source.columns)}" if source.columns else ""
         total = f"{statistics.row_count:,} {'cells' if result.columns else 'rows'}"
         counts = f"{total}, {statistics.missing_values:,} missing, {source.sample_size:,} scored"
         show(styled(f"{side.capitalize()}: {source.name}{columns}: {counts}", "dim"))
-    duplicated, repeats = result.statistics.synthetic.training_lines_duplicated, result.statistics.reference_repeats
-    natural = f" (the reference repeats {repeats:,} of its own)" if duplicated and repeats else ""
-    show(styled(f"Training lines duplicated: {duplicated:,}{natural}", "yellow" if duplicated else "dim"))
+    duplicated = result.statistics.synthetic.training_lines_duplicated
+    note = f". {duplicates_note(result.statistics)}" if duplicated else ""
+    show(styled(f"Training lines duplicated: {duplicated:,}{note}", "yellow" if duplicated else "dim"))
     checks = [check for column in result.columns or [result] for check in column.checks]
     for check in checks:
         if check.status == "clear" and check.rows:
@@ -201,7 +213,7 @@ def _id(evaluation: Evaluation) -> str:
 
 def _outcome_cells(evaluation: Evaluation) -> tuple[object, ...]:
     if summary := evaluation.summary:
-        return format_score(summary.score), _span(summary.interval), _verdict(summary.verdict)
+        return format_score(summary.score), describe_interval(summary.interval), _verdict(summary.verdict)
     return "", "", styled(f"({evaluation.status})", "dim")
 
 
@@ -209,13 +221,9 @@ def _name(finding: Finding) -> str:
     return finding.kind + (f" in {finding.column}" if finding.column else "")
 
 
-def _span(interval: tuple[float, float]) -> str:
-    return f"{interval[0]:.1f} to {interval[1]:.1f}"
-
-
 def _verdict(verdict: Verdict) -> Text:
-    return styled(verdict, VERDICT_STYLES[verdict])
+    return styled(verdict, VERDICT_STYLES.get(verdict, "bold"))
 
 
-def _outcome(outcome: str) -> Text:
-    return styled(outcome.replace("_", " "), OUTCOME_STYLES.get(outcome, "bold"))
+def _outcome(gap: Difference) -> Text:
+    return styled(describe_outcome(gap), OUTCOME_STYLES.get(gap.outcome, "bold"))

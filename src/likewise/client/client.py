@@ -126,7 +126,7 @@ class Client:
             if time.monotonic() > deadline:
                 raise WaitTimeoutError(f"Evaluation {latest.id} is still {latest.status} after {timeout:g} s.")
         if latest.status != "succeeded":
-            raise EvaluationError(latest.error or f"Evaluation {latest.id} was cancelled.")
+            raise EvaluationError(latest.error or f"Evaluation {latest.id} was {latest.status}.")
         return latest
 
     def cancel(self, evaluation: EvaluationId) -> Evaluation:

@@ -4,7 +4,7 @@ import re
 
 from likewise.schema.responses import Comparison, Difference, Evaluation
 from likewise.schema.result import Result, Score, format_score
-from likewise.schema.wording import describe_gap
+from likewise.schema.wording import SCORES, describe_gap, describe_interval, describe_outcome
 
 
 def summarise(evaluation: Evaluation, result: Result, reasons: list[str], comparison: Comparison | None) -> str:
@@ -17,9 +17,10 @@ def summarise(evaluation: Evaluation, result: Result, reasons: list[str], compar
         "",
         "| | Score | 95% interval | Grade |" + (" Against the baseline |" if gaps else ""),
         "|---|--:|--:|---|" + ("---|" if gaps else ""),
-        _score_row("Text SQS", result.synthetic_data_quality_score, gaps),
-        _score_row("Semantic", result.semantic_similarity, gaps.semantic_similarity if gaps else None),
-        _score_row("Structure", result.structure_similarity, gaps.structure_similarity if gaps else None),
+        *(
+            _score_row(name.title, getattr(result, name.field), gaps.differences[index] if gaps else None)
+            for index, name in enumerate(SCORES)
+        ),
         "",
     ]
     for finding in result.findings:
@@ -31,9 +32,8 @@ def summarise(evaluation: Evaluation, result: Result, reasons: list[str], compar
 
 
 def _score_row(title: str, score: Score, gap: Difference | None) -> str:
-    low, high = score.interval
-    change = f" {describe_gap(gap)}, {gap.outcome.replace('_', ' ')} |" if gap else ""
-    return f"| {title} | {format_score(score.score)} | {low:.1f} to {high:.1f} | {score.grade} |{change}"
+    change = f" {describe_gap(gap)}, {describe_outcome(gap)} |" if gap else ""
+    return f"| {title} | {format_score(score.score)} | {describe_interval(score.interval)} | {score.grade} |{change}"
 
 
 def _prose(sentence: str) -> str:

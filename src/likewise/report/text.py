@@ -38,15 +38,6 @@ def prose(text: str) -> Markup:
     return Markup().join(wrapper.format(part) for part, wrapper in zip(parts, wrappers, strict=False) if part)
 
 
-def percent(share: float) -> str:
-    """Never rounded to none or to all."""
-    if 0 < share < 0.001:
-        return "<0.1%"
-    if 0.999 < share < 1:
-        return ">99.9%"
-    return f"{100 * share:.1f}".removesuffix(".0") + "%"
-
-
 def number(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{2 if abs(value) < 10 else 1}f}"
 

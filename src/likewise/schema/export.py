@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
+from likewise.schema.findings import SIDES
 from likewise.schema.responses import Evaluation
 from likewise.schema.result import SideStatistics, SyntheticStatistics, grade_of
 
@@ -30,7 +31,7 @@ def flatten(evaluation: Evaluation) -> dict[str, Any]:
     if summary := evaluation.summary:
         row |= summary.model_dump(include=set(SUMMARY_FIELDS))
         row |= {"grade": grade_of(summary.score), "score_low": summary.interval[0], "score_high": summary.interval[1]}
-        row |= {f"{side}_{name}": value for side, statistics in summary.statistics for name, value in statistics}
+        row |= {f"{side}_{name}": value for side in SIDES for name, value in getattr(summary.statistics, side)}
     return row
 
 

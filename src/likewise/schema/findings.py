@@ -1,11 +1,12 @@
 """What is wrong with the synthetic text. Only `Evidence` may hold a row's text or an identifier."""
 
-from typing import Literal
+from typing import Literal, get_args
 
-from likewise.schema.record import Record
+from likewise.schema.record import Open, Record
 
 Verdict = Literal["pass", "review", "fail"]
 Side = Literal["reference", "synthetic"]
+SIDES: tuple[Side, ...] = get_args(Side)
 Kind = str
 """A key of `kinds.KINDS`, or a kind that only a newer service knows."""
 PrivacyKind = Literal["copied_rows", "near_copies", "copied_spans", "replayed_identifiers"]
@@ -22,7 +23,7 @@ class Finding(Record):
     rows: list[int]
     """Row numbers in the file of `side`. The first row of data is 1."""
     advice: str
-    side: Side = "synthetic"
+    side: Open[Side] = "synthetic"
     phrases: list[str] = []
     """Key phrases that name a topic or a wording. Each occurs in at least 10 rows."""
     column: str | None = None
@@ -33,7 +34,7 @@ class Check(Record):
     """What one kind of check saw, whether or not that became a finding."""
 
     kind: Kind
-    status: Literal["raised", "clear", "not_run"]
+    status: Open[Literal["raised", "clear", "not_run"]]
     share: float | None = None
     expected_share: float | None = None
     rows: list[int] = []
@@ -49,7 +50,7 @@ class Measure(Record):
     value: float
     real_value: float
     """The same measure for real text."""
-    unit: Literal["share", "number"]
+    unit: Open[Literal["share", "number"]]
 
 
 class LabelScore(Record):
@@ -99,7 +100,7 @@ class Evidence(Record):
 
 
 class Diagnosis(Record):
-    verdict: Verdict
+    verdict: Open[Verdict]
     findings: list[Finding]
     """Privacy findings first, then by size of effect."""
     checks: list[Check]

@@ -1,15 +1,22 @@
 """The base of every value that is stored or sent as JSON."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema, ValidationError
 
 from likewise.errors import InputError, describe_invalid
 
+Choices = TypeVar("Choices")
+Open = Annotated[Choices, GetPydanticSchema(lambda choices, schema_of: schema_of(choices | str))]
+"""A choice of strings to which a newer service may add. Code that shows one needs a fallback."""
+
 
 class Record(BaseModel):
+    # Fields that a newer service adds are kept, so iterating over a record that it sent can give more than is declared.
     # Building each schema on first use keeps quick commands quick.
-    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=True, from_attributes=True)
+    model_config = ConfigDict(
+        frozen=True, extra="allow", defer_build=True, use_attribute_docstrings=True, from_attributes=True
+    )
 
 
 class Request(Record):

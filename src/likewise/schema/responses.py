@@ -8,7 +8,7 @@ from likewise.schema.charts import Feature
 from likewise.schema.findings import Finding, Kind, Verdict
 from likewise.schema.options import RecordedOptions
 from likewise.schema.progress import Stage
-from likewise.schema.record import Record
+from likewise.schema.record import Open, Record
 from likewise.schema.requests import Role, Status
 from likewise.schema.result import Result, Statistics
 
@@ -41,7 +41,7 @@ class SideInfo(Record):
 class Summary(Record):
     """What lists show of a result."""
 
-    verdict: Verdict
+    verdict: Open[Verdict]
     score: float
     interval: tuple[float, float]
     semantic: float
@@ -63,8 +63,8 @@ class Evaluation(Record):
     reference: SideInfo
     synthetic: SideInfo
     holdout: SideInfo | None
-    status: Status
-    stage: Stage
+    status: Open[Status]
+    stage: Open[Stage]
     progress: float
     """From 0 to 1."""
     error: str | None
@@ -91,13 +91,13 @@ class Difference(Record):
     difference: float | None
     """The candidate's score less the baseline's."""
     interval: tuple[float, float] | None
-    outcome: Literal["better", "worse", "too_close", "not_comparable"]
+    outcome: Open[Literal["better", "worse", "too_close", "not_comparable"]]
 
 
 class Overlay(Record):
     """One structure feature's histogram for the reference and both runs, on shared bins."""
 
-    feature: Feature
+    feature: Open[Feature]
     column: str | None
     edges: list[float]
     reference: list[float]
@@ -117,6 +117,11 @@ class Comparison(Difference):
     appeared: list[Finding] = []
     went_away: list[Finding] = []
     distributions: list[Overlay] = []
+
+    @property
+    def differences(self) -> tuple[Difference | None, ...]:
+        """One for each of `wording.SCORES`."""
+        return self, self.semantic_similarity, self.structure_similarity
 
 
 class Standing(Record):
@@ -150,7 +155,7 @@ class Gate(Record):
 class TokenInfo(Record):
     id: UUID
     name: str
-    role: Role
+    role: Open[Role]
     created_at: datetime
     expires_at: datetime | None
     revoked_at: datetime | None

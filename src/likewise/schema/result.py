@@ -2,9 +2,10 @@
 
 from typing import Literal, get_args
 
+from likewise.installation import is_full_package
 from likewise.schema.findings import Diagnosis
 from likewise.schema.options import RecordedOptions
-from likewise.schema.record import Record
+from likewise.schema.record import Open, Record
 
 Grade = Literal["Very Poor", "Poor", "Moderate", "Good", "Excellent"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
@@ -24,7 +25,7 @@ def format_score(score: float) -> str:
 class Score(Record):
     score: float
     """From 0 to 100."""
-    grade: Grade
+    grade: Open[Grade]
     interval: tuple[float, float]
     """The 95% interval."""
     raw_score: float
@@ -100,7 +101,10 @@ class Result(Diagnosis, Scores):
     """With several columns, the result of each. This one then holds their mean scores, their statistics pooled,
     all their findings and the worst verdict; checks, measures and labels stay with each column."""
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
+        if not is_full_package():
+            return None  # A notebook then shows the plain text.
+
         from likewise.report import render_summary
 
         return render_summary(self)

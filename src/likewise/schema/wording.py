@@ -1,7 +1,28 @@
-"""What the pages call things."""
+"""Words and number formats that the terminal, the report, the pages and the gate share."""
+
+from typing import NamedTuple
 
 from likewise.schema.charts import Feature
 from likewise.schema.responses import Difference
+from likewise.schema.result import Statistics
+
+
+class ScoreName(NamedTuple):
+    title: str
+    long_title: str
+    field: str
+    """In a result."""
+    summary_field: str
+
+
+SCORES = (
+    ScoreName("Text SQS", "Text SQS", "synthetic_data_quality_score", "score"),
+    ScoreName("Semantic", "Semantic similarity", "semantic_similarity", "semantic"),
+    ScoreName("Structure", "Structure similarity", "structure_similarity", "structure"),
+)
+
+LEADERBOARD_NOTE = "Runs marked = are too close to tell apart. Runs that fail rank last, whatever they score."
+SERIES_BASIS = "reference, embedding model or scoring version"
 
 FEATURES: dict[Feature, str] = {
     "sentence_count": "Sentences per row",
@@ -32,7 +53,30 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share == 0 or share >= 0.0995 else f"{share:.1%}".replace(".0%", "%")
 
 
+def signed(difference: float) -> str:
+    """With a second decimal where one would hide which side of zero it is on."""
+    return f"{difference:+.{2 if abs(difference) < 0.05 else 1}f}" if difference else "0.0"
+
+
+def describe_interval(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.1f} to {interval[1]:.1f}"
+
+
 def describe_gap(gap: Difference) -> str:
-    if gap.interval is None:
+    if gap.difference is None or gap.interval is None:
         return "not comparable"
-    return f"{gap.difference:+.1f} ({gap.interval[0]:+.1f} to {gap.interval[1]:+.1f})"
+    return f"{signed(gap.difference)} ({signed(gap.interval[0])} to {signed(gap.interval[1])})"
+
+
+def describe_outcome(gap: Difference) -> str:
+    return gap.outcome.replace("_", " ")
+
+
+def duplicates_note(statistics: Statistics) -> str:
+    if not statistics.synthetic.training_lines_duplicated:
+        return "No synthetic row equals a reference row."
+    if repeats := statistics.reference_repeats:
+        advice = f"The reference repeats {repeats:,} of its own rows, so some matches may be natural."
+    else:
+        advice = "This should be 0."
+    return f"Synthetic rows that equal a reference row. {advice}"
