@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from uuid import uuid4
 
+import httpx
 import pytest
 from typer.main import get_command
 
@@ -27,6 +28,8 @@ NOT_RUN = re.compile(r"scripts/|pip |-m benchmarks|docker |LIKEWISE_MODEL|likewi
 
 
 def examples_in(page):
+    if page == "docs/architecture.md":  # Its blocks are fragments of the source.
+        return []
     return [(language, code) for language, code in BLOCK.findall(PAGES[page]) if not NOT_RUN.search(code)]
 
 
@@ -79,3 +82,12 @@ def test_the_examples_of_a_page_run_in_order(page, cluster, tmp_path, monkeypatc
         else:
             # The recipe for CI names its run after the commit, and this folder has none.
             subprocess.run(["sh", "-ec", f"git() {{ echo 1a2b3c4; }}\n{code}"], check=True)
+
+
+def test_the_example_of_a_request_is_accepted(cluster):
+    body, token = re.search(r"```json\n(.*?)```", PAGES["docs/api.md"], re.DOTALL)[1], cluster.token(uuid4().hex)
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    with likewise.Client(cluster.url, token) as client:
+        client.upload(ROOT / "examples/reference.csv", name="tickets")
+        answer = httpx.post(f"{cluster.url}/v1/evaluations", content=body, headers=headers, trust_env=False)
+        assert client.wait(answer.raise_for_status().json()["id"]).result

@@ -13,6 +13,6 @@ def is_full_package() -> bool:
 def require_full_package(what: str) -> None:
     if not is_full_package():
         raise MissingPackageError(
-            f"{what} needs the full package, `likewise`, and only `likewise-client` is installed; in a clone of "
-            "Likewise, run `pip uninstall likewise-client && pip install .`"
+            f"{what} needs the full package, `likewise`, and only `likewise-client` is installed; run "
+            "`pip install .` in a clone of Likewise, whose docs/deployment.md says how to leave out CUDA."
         )
