@@ -29,8 +29,7 @@ def as_file(
         return
 
     rows: Iterable[Mapping[str, object]]
-    is_strings = isinstance(source, list | tuple) and all(isinstance(row, str | None) for row in source)
-    if is_strings and not is_full_package():
+    if not is_full_package() and isinstance(source, list | tuple) and all(isinstance(r, str | None) for r in source):
         # The thin client cannot run the readers, so it leaves the checking of the rows to the service.
         columns, rows = ["text"], ({"text": row} for row in source)
     else:
