@@ -34,6 +34,7 @@ def assert_sound(diagnosis, synthetic, reference):
             assert offsets == sorted(offsets)
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(sides, sides, st.none() | sides)
 def test_any_ten_rows_get_a_diagnosis(reference, synthetic, holdout):

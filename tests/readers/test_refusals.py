@@ -80,6 +80,7 @@ def test_deep_json_is_refused(levels):
         read(nested(levels), "rows.jsonl")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rows.csv", "rows.jsonl"])
 def test_a_row_of_a_million_characters_is_read(name):
     text = 'é", \n' * 199_999 + "final"
@@ -93,6 +94,7 @@ def zip_bomb():
     return stream.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "bomb"),
     [

@@ -152,6 +152,7 @@ def test_a_lone_surrogate_in_the_title_is_shown_as_a_replacement():
     assert "run \ufffd" in page_of(make_result(), "run \ud83d").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("columns", "text"), [(0, "row"), (0, '"' * 50_000), (300, "“a”" * 500)], ids=range(3))
 def test_a_report_stays_under_a_megabyte_and_says_what_it_leaves_out(columns, text):
     result = filled_with(text, 120, columns=[filled_with(text, 120)] * columns)
