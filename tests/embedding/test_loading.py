@@ -87,12 +87,21 @@ def test_two_conversions_at_once_give_one_model(folder, tmp_path, monkeypatch):
     assert (tmp_path / "cache" / "converted" / "probes.json").is_file()
 
 
-def test_a_damaged_conversion_says_what_to_delete(load, folder, tmp_path):
-    load(folder)
-    [graph] = tmp_path.glob("cache/models/*/model.onnx")
-    graph.write_bytes(b"cut short")
-    with pytest.raises(ModelError, match=f"{graph.parent.name}.*delete"):
-        load(folder)
+def test_a_damaged_conversion_is_made_again(load, folder, tmp_path):
+    expected = embed(TEXTS, load(folder)).whole
+    for file in ("model.onnx", "words.npy"):
+        [path] = tmp_path.glob(f"cache/models/*/{file}")
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+        np.testing.assert_array_equal(embed(TEXTS, load(folder)).whole, expected)
+
+
+def test_a_conversion_of_files_that_nobody_checked_is_made_again(load, folder, tmp_path):
+    whole = load(folder).identity
+    [path] = tmp_path.glob("cache/models/*/model.json")
+    description = json.loads(path.read_text()) | {"setup": "5 tokens"}
+    del description["from_whole_model"]
+    path.write_text(json.dumps(description))
+    assert load(folder).identity == whole
 
 
 def test_a_cache_folder_that_cannot_be_made_is_named(load, folder, tmp_path):
@@ -115,7 +124,7 @@ def test_a_warm_start_needs_neither_torch_nor_the_hub(encoder, tmp_path):
         pytest.skip("this machine does not use the int8 engine")
     script = """
 import os, sys
-from likewise.embedding import embed, load_encoder
+from likewise.engine.embedding import embed, load_encoder
 from likewise.settings import load_settings
 assert not {"torch", "onnxruntime", "tokenizers"} & set(sys.modules)
 print(embed(["hello"], load_encoder(load_settings())).whole.shape)
@@ -145,7 +154,8 @@ def hub_requests(monkeypatch):
 def test_a_model_that_the_hub_lacks_is_one_sentence_and_no_usage_is_sent(load, hub_requests):
     with pytest.raises(ModelError, match=r"nobody/nothing.*LIKEWISE_MODEL"):
         load("nobody/nothing")
-    assert any("telemetry/off" in headers["User-Agent"] for headers in hub_requests)
+    assert hub_requests
+    assert not any("torch" in headers["User-Agent"] for headers in hub_requests)
 
 
 def test_a_model_on_disk_is_loaded_without_asking_the_hub(encoder, hub_requests):

@@ -20,17 +20,23 @@ def load_encoder(settings: Settings) -> Encoder:
             return on_gpu
 
     folder = settings.cache_dir / "models" / _conversion_key(settings.model)
-    if not folder.is_dir() and (unconvertible := _convert(settings.model, folder)):
-        return unconvertible
+    return _load_converted(settings.model, folder) or _convert(settings.model, folder)
 
+
+def _load_converted(name: str, folder: Path) -> Encoder | None:
+    """None where the conversion is absent, damaged or not to be trusted, so that it is made again."""
+    if not folder.is_dir():
+        return None
     from likewise.engine.embedding.int8.runtime import Int8Encoder
 
     try:
-        encoder = Int8Encoder(settings.model, folder)
+        encoder = Int8Encoder(name, folder)
         accurate = encoder.is_accurate()
-    except Exception as error:  # neither the runtime's errors nor the tokenizer's have a narrower base
-        raise ModelError(f"The converted model in {folder} cannot be read; delete that folder to remake it.") from error
-    return encoder if accurate else _load_stock(settings.model)
+    except Exception:  # noqa: BLE001 - neither the runtime's errors nor the tokenizer's have a narrower base
+        return None
+    if not encoder.is_from_whole_model:
+        return None
+    return encoder if accurate else _load_stock(name)
 
 
 def _load_stock(name: str) -> Encoder:
@@ -39,8 +45,8 @@ def _load_stock(name: str) -> Encoder:
     return StockEncoder(name)
 
 
-def _convert(name: str, folder: Path) -> Encoder | None:
-    """Writes the converted model, or returns the stock engine for a model that the int8 engine cannot run."""
+def _convert(name: str, folder: Path) -> Encoder:
+    """Writes the converted model and loads it. A model that the int8 engine cannot run gets the stock engine."""
     from filelock import FileLock
 
     from likewise.engine.embedding.int8.conversion import can_convert, convert
@@ -53,16 +59,21 @@ def _convert(name: str, folder: Path) -> Encoder | None:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
-            if not folder.is_dir():
-                partial.mkdir(exist_ok=True)
-                convert(stock, partial)
-                partial.rename(folder)
+            if made_meanwhile := _load_converted(name, folder):
+                return made_meanwhile
+            partial.mkdir(exist_ok=True)
+            convert(stock, partial)
+            shutil.rmtree(folder, ignore_errors=True)
+            partial.rename(folder)
     except OSError as error:
         raise ModelError(
             f"The converted model could not be saved in {folder.parent} ({error.strerror or error}); set"
             " LIKEWISE_CACHE_DIR to a writable folder with 300 MB free."
         ) from error
-    return None
+    del stock
+    if converted := _load_converted(name, folder):
+        return converted
+    raise ModelError(f"The model just converted in {folder} cannot be read; set LIKEWISE_CACHE_DIR to another folder.")
 
 
 def _conversion_key(name: str) -> str:

@@ -15,10 +15,13 @@ from transformers.utils.logging import set_tqdm_hook
 
 from likewise.arrays import Floats
 from likewise.engine.embedding.encoder import Frame, ModelIdentity, Tokens
+from likewise.engine.embedding.model_files import whole_model
 from likewise.errors import ModelError
 
 # Static embeddings have no limit of their own.
 MAX_WINDOW_TOKENS = 8_192
+# A table of embeddings may be padded to a round size, so it can have a few more rows than there are tokens.
+MIN_VOCABULARY_SHARE = 0.95
 
 
 class StockEncoder:
@@ -74,18 +77,17 @@ class StockEncoder:
 
 def _load(name: str) -> SentenceTransformer:
     hub_constants.HF_HUB_DISABLE_TELEMETRY = True  # in case the host program imported the hub first
-    # A missing or damaged file surfaces as any of a dozen unrelated types, from five libraries.
-    for on_disk_only in (True, False):
-        try:
-            with _no_loading_bar():
-                return SentenceTransformer(name, device="cpu", local_files_only=on_disk_only).float()
-        except Exception as error:  # noqa: BLE001
-            cause = error
-    reason = first_line(cause)
-    raise ModelError(
-        f"The embedding model {name!r} could not be loaded ({reason}); set LIKEWISE_MODEL to a sentence-transformers"
-        " folder, or to a Hugging Face model that this machine can download."
-    ) from cause
+    try:
+        folder = whole_model(name)
+        with _no_loading_bar():
+            return SentenceTransformer(str(folder), device="cpu", local_files_only=True).float()
+    except (ModelError, MemoryError):
+        raise
+    except Exception as error:  # a missing or damaged file is any of a dozen unrelated types, from five libraries
+        raise ModelError(
+            f"The embedding model {name!r} could not be loaded ({first_line(error)}); try again, or set LIKEWISE_MODEL"
+            " to a sentence-transformers folder, or to a Hugging Face model that this machine can download."
+        ) from error
 
 
 def first_line(error: Exception) -> str:
@@ -107,6 +109,12 @@ def _plain_tokenizer(model: SentenceTransformer, name: str) -> Tokenizer:
     backend = getattr(own, "backend_tokenizer", own)
     if not isinstance(backend, Tokenizer):
         raise ModelError(f"The embedding model {name!r} has no Hugging Face tokenizer; choose a model that has one.")
+    tokens, rows = backend.get_vocab_size(), getattr(getattr(model[0], "config", None), "vocab_size", 0)
+    if tokens < MIN_VOCABULARY_SHARE * rows:
+        raise ModelError(
+            f"The tokenizer of the embedding model {name!r} has {tokens:,} of its {rows:,} tokens; copy the model's"
+            " vocabulary files again."
+        )
     tokenizer = Tokenizer.from_str(backend.to_str())
     tokenizer.no_truncation()
     tokenizer.no_padding()

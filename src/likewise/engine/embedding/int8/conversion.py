@@ -50,6 +50,7 @@ def convert(stock: StockEncoder, folder: Path) -> None:
         "setup": stock.identity.setup,
         "dimensions": stock.dimensions,
         "frame": asdict(stock.frame),
+        "from_whole_model": True,
     }
     (folder / "model.json").write_text(json.dumps(description))
 

@@ -17,6 +17,8 @@ from likewise.engine.embedding.probes import agrees
 
 # Enough to hide the cost of reading the weights, and few enough to stay in a core's cache.
 BATCH_TOKENS = 320
+# A conversion without the mark `from_whole_model` may come from a broken download, unless it has this digest and setup.
+WHOLE_DEFAULT = ("5883150841fb02f5dd3b2dc7c30d912c7677d9a0716f215948dc35452e481431", "eeb3726f")
 
 
 class Int8Encoder:
@@ -27,6 +29,9 @@ class Int8Encoder:
         self.dimensions: int = description["dimensions"]
         self.frame = Frame(tuple(frame["opening"]), tuple(frame["closing"]), frame["capacity"])
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.is_from_whole_model: bool = (
+            description.get("from_whole_model") or (description["digest"], description["setup"]) == WHOLE_DEFAULT
+        )
         self._folder = folder
         self._words = np.load(folder / "words.npy", mmap_mode="r")
         self._session = _open_session(folder / "model.onnx")
