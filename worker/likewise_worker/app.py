@@ -1,9 +1,9 @@
 """The Celery app. A worker is a parent that sweeps, and one child that keeps the model and runs a job at a time."""
 
-import logging
 import signal
 from functools import cache
 
+import billiard
 from celery import Celery, Task, signals
 
 from likewise.engine.code_digest import code_digest
@@ -18,7 +18,9 @@ settings = load_settings()
 
 app = Celery("likewise", include=[__name__])
 app.conf.update(
-    **broker_settings(require(settings.broker_url, "BROKER_URL")),
+    **broker_settings(
+        require(settings.broker_url, "BROKER_URL"), socket_timeout=10, socket_connect_timeout=3, interval_max=3
+    ),
     # Only prefork enforces time limits, and a fork after OpenMP or CUDA has started hangs.
     worker_pool="prefork",
     worker_pool_start_method="spawn",
@@ -31,7 +33,6 @@ app.conf.update(
     worker_redirect_stdouts=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 3, "interval_max": 3},
     task_ignore_result=True,
     task_soft_time_limit=settings.job_seconds,
     task_time_limit=settings.job_seconds + 30,
@@ -46,7 +47,8 @@ def backend() -> Backend:
 
 def log_as_json(**_: object) -> None:
     configure_logging()
-    logging.getLogger("multiprocessing").propagate = True
+    # Billiard's logger, which reports a killed child, keeps to itself from the moment it is first asked for.
+    billiard.get_logger().propagate = True
 
 
 def prepare_child(**_: object) -> None:

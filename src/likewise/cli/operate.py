@@ -109,5 +109,7 @@ def _become(module: str, *arguments: str) -> NoReturn:
         "LIKEWISE_DATABASE_URL": require(servers.database_url, "DATABASE_URL"),
         "LIKEWISE_BROKER_URL": require(servers.broker_url, "BROKER_URL"),
     }
+    # Celery lets its own variables, meant here for some other app, overrule what it is told.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("CELERY_")}
     # -P keeps files in the current folder from shadowing installed modules.
-    os.execve(sys.executable, [sys.executable, "-P", "-m", module, *arguments], os.environ | urls)
+    os.execve(sys.executable, [sys.executable, "-P", "-m", module, *arguments], env | urls)

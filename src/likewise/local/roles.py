@@ -31,11 +31,9 @@ class Role(Part):
         self.settings = settings
 
     def run_likewise(self, *arguments: str, pass_fds: Sequence[int] = ()) -> None:
-        # Celery lets its own variables, meant here for some other app, overrule what it is told.
-        env = {name: value for name, value in os.environ.items() if not name.startswith("CELERY_")}
         values = self.settings.model_dump() | {"url": None, "token": None}
-        env |= {f"LIKEWISE_{name.upper()}": "" if value is None else str(value) for name, value in values.items()}
-        self.launch([sys.executable, "-P", "-m", "likewise", *arguments], env, pass_fds)
+        env = {f"LIKEWISE_{name.upper()}": "" if value is None else str(value) for name, value in values.items()}
+        self.launch([sys.executable, "-P", "-m", "likewise", *arguments], os.environ | env, pass_fds)
 
 
 class Worker(Role):
