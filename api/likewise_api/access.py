@@ -18,6 +18,7 @@ from likewise.service.store.database import Caller, TeamSession
 from likewise.service.store.tokens import authenticate
 
 ROLES: tuple[Role, ...] = get_args(Role)
+READING_METHODS = ("GET", "HEAD")
 FORM_OVERHEAD_BYTES = 64 * 1024
 
 bearer = HTTPBearer(auto_error=False)
@@ -27,9 +28,10 @@ bearer = HTTPBearer(auto_error=False)
 class Access:
     backend: Backend
     caller: Caller
+    only_reads: bool = False
 
     def transaction(self) -> AbstractContextManager[TeamSession]:
-        return self.backend.database.transaction_for(self.caller)
+        return self.backend.database.transaction_for(self.caller, snapshot=self.only_reads)
 
     def allows(self, role: Role) -> bool:
         return ROLES.index(self.caller.role) >= ROLES.index(role)
@@ -71,13 +73,13 @@ class GuardedRoute(APIRoute):
         return await run_in_threadpool(look_up, backend_of(request), authenticate, credentials.credentials)
 
     def least_role(self, request: Request) -> Role:
-        return "viewer" if request.method in ("GET", "HEAD") else "member"
+        return "viewer" if request.method in READING_METHODS else "member"
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def guard(request: Request) -> Response:
-            access = Access(backend_of(request), await self.identify(request))
+            access = Access(backend_of(request), await self.identify(request), request.method in READING_METHODS)
             request.state.access = access
             access.require(self.least_role(request))
             settings = access.backend.settings

@@ -3,6 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
+import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -13,10 +14,13 @@ from likewise.schema.fields import UNPRINTABLE
 from likewise.schema.http_errors import status_of
 from likewise.schema.record import Record
 from likewise.service.store.database import OUTAGES
+from likewise.service.store.diagnosis import diagnose
 from likewise_api.web.errors import error_page, is_page
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+
+log = structlog.get_logger(__name__)
 
 
 class Problem(Record):
@@ -58,6 +62,8 @@ def _explain(error: Exception) -> tuple[int, str]:
         return 422, describe_invalid(error.errors())
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
-    if isinstance(error, OUTAGES):
-        return 503, "The service cannot reach its database just now; try again in a few seconds."
+    if reason := diagnose(error):
+        # The reason names the server and its user, so it is for the operator.
+        log.warning("postgres_away", reason=reason)
+        return 503, "The service cannot use its database just now; try again shortly. Its log has the cause."
     return 500, "The service hit a fault of its own; its log has the details under this reply's X-Request-ID."

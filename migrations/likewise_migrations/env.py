@@ -1,9 +1,11 @@
-"""Alembic's entry point. `likewise.store.schema` opens the connection and holds the lock."""
+"""Alembic's entry point. `likewise.service.store.schema` opens the connection and holds the lock."""
 
 from alembic import context
 
 from likewise.service.store.models import Base
+from likewise.service.store.schema import VERSION_TABLE
 
-context.configure(connection=context.config.attributes["connection"], target_metadata=Base.metadata)
+connection = context.config.attributes["connection"]
+context.configure(connection=connection, target_metadata=Base.metadata, version_table=VERSION_TABLE)
 with context.begin_transaction():
     context.run_migrations()

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from uuid import uuid4
 
 import httpx
+import psycopg
 import pytest
 from sqlalchemy import delete
 
@@ -78,6 +79,24 @@ def idle_cluster(_workerless):
 @pytest.fixture
 def idle_team(idle_cluster, new_team):
     return new_team(idle_cluster)
+
+
+@pytest.fixture
+def new_database(idle_cluster):
+    """Creates a database on the idle service's Postgres, and gives its URL."""
+
+    def create(options=""):
+        name, url = f"test_{uuid4().hex}", idle_cluster.database.engine.url.set(drivername="postgresql")
+        with psycopg.connect(url.render_as_string(hide_password=False), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} {options}")
+        return url.set(database=name).render_as_string(hide_password=False)
+
+    return create
+
+
+@pytest.fixture
+def empty_database(new_database):
+    return new_database()
 
 
 @pytest.fixture

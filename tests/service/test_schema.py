@@ -1,13 +1,12 @@
 import gzip
 import json
 from contextlib import closing
-from uuid import UUID, uuid4
+from uuid import UUID
 
 import psycopg
 import pytest
 from alembic import command
 from alembic.script import ScriptDirectory
-from sqlalchemy import text
 
 from likewise.errors import ServiceError
 from likewise.service.store import evaluations, outcomes, projects
@@ -17,14 +16,6 @@ from likewise.service.store.teams import find_team
 from tests.service.save_database import SAVED, TEAM
 
 REVISIONS = [script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()]
-
-
-@pytest.fixture
-def empty_database(idle_cluster):
-    engine, name = idle_cluster.database.engine, f"test_{uuid4().hex}"
-    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        connection.execute(text(f"CREATE DATABASE {name}"))
-    return engine.url.set(drivername="postgresql", database=name).render_as_string(hide_password=False)
 
 
 def holds(new, old):
@@ -65,6 +56,6 @@ def test_a_saved_database_upgrades_with_its_results_intact(empty_database, revis
 def test_a_database_from_a_later_release_is_refused(empty_database):
     migrate(empty_database)
     with psycopg.connect(empty_database) as connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+        connection.execute("UPDATE likewise_version SET version_num = '9999'")
     with pytest.raises(ServiceError, match="newer Likewise"):
         migrate(empty_database)

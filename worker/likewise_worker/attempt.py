@@ -13,6 +13,7 @@ from likewise.errors import GpuError, InputError, ModelError
 from likewise.service.backend import Backend
 from likewise.service.store import jobs
 from likewise.service.store.database import OUTAGES
+from likewise.service.store.diagnosis import diagnose
 from likewise.service.store.workers import check_in, count_workers
 from likewise.settings import Settings
 from likewise_worker.lease import Lease, ShutdownError, shutting_down
@@ -44,8 +45,8 @@ def run_next_job(backend: Backend, worker_name: str) -> None:
             with backend.database.transaction() as session:
                 more = jobs.has_ready_jobs(session)
             backend.waker.wake(int(more))
-    except OUTAGES:
-        log.warning("postgres_away")
+    except OUTAGES as error:
+        log.warning("postgres_away", reason=diagnose(error))
 
 
 def _attempt(backend: Backend, claim: jobs.Claim) -> None:

@@ -13,8 +13,9 @@ from celery.worker import state
 
 from likewise.service.backend import Backend
 from likewise.service.store import jobs
-from likewise.service.store.database import OUTAGES, Caller
+from likewise.service.store.database import Caller
 from likewise.service.store.datasets import delete_unused
+from likewise.service.store.diagnosis import diagnose
 from likewise.service.store.eviction import evict
 from likewise.service.store.teams import all_teams
 from likewise.service.store.workers import check_in, forget_dead_workers
@@ -53,10 +54,11 @@ class Sweeper(bootsteps.StartStopStep):  # type: ignore[misc]
             while not self._stopped.is_set():
                 try:
                     chore()
-                except OUTAGES:
-                    log.warning("postgres_away")
-                except Exception:
-                    log.exception("sweep_error")
+                except Exception as error:
+                    if reason := diagnose(error):
+                        log.warning("postgres_away", reason=reason)
+                    else:
+                        log.exception("sweep_error")
                 self._stopped.wait(seconds)
 
         threading.Thread(target=keep_doing, daemon=True).start()

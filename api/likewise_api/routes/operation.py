@@ -1,22 +1,24 @@
 from typing import Any, Literal
 
+import structlog
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from sqlalchemy import text
 from sqlalchemy.exc import ProgrammingError
 
 from likewise.schema.record import Record
 from likewise.service.store.database import OUTAGES, Database
-from likewise.service.store.schema import latest_revision
+from likewise.service.store.diagnosis import diagnose
+from likewise.service.store.schema import current_revision, latest_revision
 from likewise.service.store.workers import count_workers
 from likewise_api.access import Granted, backend_of, guarded_router
 from likewise_api.metrics import ServiceMetrics
 
+log = structlog.get_logger(__name__)
 router = guarded_router()
 health_router = APIRouter()
 
-DatabaseState = Literal["up", "down", "needs migration"]
+DatabaseState = Literal["up", "down", "needs migration", "needs grants"]
 
 
 class Readiness(Record):
@@ -54,10 +56,8 @@ def get_openapi_document(request: Request) -> dict[str, Any]:
 def _ask_postgres(database: Database) -> tuple[DatabaseState, int]:
     try:
         with database.transaction() as session:
-            if session.scalar(text("SELECT version_num FROM alembic_version")) == latest_revision():
-                return "up", count_workers(session)
-    except OUTAGES:
-        return "down", 0
-    except ProgrammingError:
-        pass
-    return "needs migration", 0
+            is_current = current_revision(session.connection()) == latest_revision()
+            return ("up", count_workers(session)) if is_current else ("needs migration", 0)
+    except (*OUTAGES, ProgrammingError) as error:
+        log.warning("postgres_away", reason=diagnose(error))
+        return "down" if isinstance(error, OUTAGES) else "needs grants", 0

@@ -8,7 +8,6 @@ from typer import Option, Typer
 
 from likewise.cli.output import say, show
 from likewise.cli.team import Expiry, RoleOption
-from likewise.errors import ServiceError
 
 if TYPE_CHECKING:
     from likewise.service.store.database import Database
@@ -66,14 +65,8 @@ def database_url() -> str:
 
 @contextmanager
 def _database() -> Iterator["Database"]:
-    from sqlalchemy.exc import ProgrammingError
+    from likewise.service.store.database import Database
+    from likewise.service.store.diagnosis import diagnosed
 
-    from likewise.service.store.database import OUTAGES, UNREACHABLE, Database
-
-    try:
-        with closing(Database(database_url())) as database:
-            yield database
-    except OUTAGES as error:
-        raise ServiceError(UNREACHABLE) from error
-    except ProgrammingError as error:
-        raise ServiceError("The database is not set up; run `likewise migrate` first.") from error
+    with diagnosed(), closing(Database(database_url())) as database:
+        yield database

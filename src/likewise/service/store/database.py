@@ -16,7 +16,14 @@ from likewise.service.store.models import TeamOwned
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 """What is raised while Postgres is away or overloaded. Trying again is safe."""
 
-UNREACHABLE = "Postgres cannot be reached; check LIKEWISE_DATABASE_URL, and that it is running."
+# A server that vanishes without closing its sockets must not hang its clients. The URL may give other values.
+TIMEOUTS = {"connect_timeout": "3", "keepalives_idle": "10", "keepalives_interval": "3", "tcp_user_timeout": "20000"}
+
+# For each transaction, since PgBouncer refuses start-up options and passes a session's settings to other clients.
+# The timeout takes a frozen client's locks away, which would stop its job from being recovered.
+TRANSACTION_SETTINGS = (
+    "SET LOCAL idle_in_transaction_session_timeout = '30s'; SET LOCAL timezone = 'UTC'; SET LOCAL jit = off"
+)
 
 
 @dataclass(frozen=True)
@@ -65,16 +72,11 @@ class Database:
             pool_size=10,
             max_overflow=10,
             hide_parameters=True,
-            connect_args={
-                # A server that vanishes without closing its sockets must not hang its clients.
-                "connect_timeout": 3,
-                "keepalives_idle": 10,
-                "keepalives_interval": 3,
-                "tcp_user_timeout": 20_000,
-                # Nor may a frozen client keep its locks, which would stop its job from being recovered.
-                "options": "-c idle_in_transaction_session_timeout=30s -c timezone=UTC -c jit=off",
-            },
+            # Behind PgBouncer each transaction may get another server, which lacks what the last one prepared.
+            connect_args={"prepare_threshold": None, "client_encoding": "utf8"},
         )
+        self._snapshots = self.engine.execution_options(isolation_level="REPEATABLE READ")
+        event.listen(self.engine, "begin", lambda connection: connection.exec_driver_sql(TRANSACTION_SETTINGS))
         event.listen(self.engine, "handle_error", _raise_as_outage)
 
     @contextmanager
@@ -84,8 +86,9 @@ class Database:
             yield session
 
     @contextmanager
-    def transaction_for(self, caller: Caller) -> Iterator[TeamSession]:
-        with TeamSession(self.engine, caller) as session, session.begin():
+    def transaction_for(self, caller: Caller, *, snapshot: bool = False) -> Iterator[TeamSession]:
+        """With `snapshot`, all its queries see one moment, so that nothing is deleted between two of them."""
+        with TeamSession(self._snapshots if snapshot else self.engine, caller) as session, session.begin():
             yield session
 
     def close(self) -> None:
@@ -105,5 +108,5 @@ def _raise_as_outage(context: ExceptionContext) -> None:
 def _with_driver(url: str) -> URL:
     with suppress(ValueError, exc.ArgumentError):
         if (parsed := make_url(url)).drivername in ("postgres", "postgresql", "postgresql+psycopg"):
-            return parsed.set(drivername="postgresql+psycopg")
+            return parsed.set(drivername="postgresql+psycopg", query={**TIMEOUTS, **parsed.query})
     raise InputError("LIKEWISE_DATABASE_URL must be a Postgres URL, such as postgresql://user:password@host/name.")

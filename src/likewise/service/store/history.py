@@ -28,7 +28,7 @@ def all_pages(database: Database, caller: Caller, wanted: HistoryFilter) -> Iter
     """A transaction for each page, so that a slow download holds no connection."""
     query = HistoryQuery(**wanted.model_dump(include=set(HistoryFilter.model_fields)), limit=MAX_PAGE_SIZE)
     while True:
-        with database.transaction_for(caller) as session:
+        with database.transaction_for(caller, snapshot=True) as session:
             page = list_evaluations(session, query)
         yield page.items
         if page.next_cursor is None:

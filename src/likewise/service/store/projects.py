@@ -34,12 +34,14 @@ def find_project(session: TeamSession, name: str) -> Project:
 
 
 def pin_baseline(session: TeamSession, evaluation_id: UUID) -> ProjectInfo:
+    session.take_turn()  # as a deletion does
     project = find_succeeded(session, evaluation_id).project
     project.baseline_id = evaluation_id
     return ProjectInfo.model_validate(project)
 
 
 def unpin_baseline(session: TeamSession, evaluation_id: UUID) -> ProjectInfo:
+    session.take_turn()
     project = find_evaluation(session, evaluation_id).project
     if project.baseline_id == evaluation_id:
         project.baseline_id = None
