@@ -76,7 +76,8 @@ services:
     user: redis
     command: [redis-server, /etc/likewise-redis.conf]
     configs:
-      - { source: redis, target: /etc/likewise-redis.conf }
+      # Some versions of Compose leave the file unreadable unless its mode is given.
+      - { source: redis, target: /etc/likewise-redis.conf, mode: 0444 }
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD}
     restart: unless-stopped

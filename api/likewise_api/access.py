@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, get_args
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -14,6 +15,7 @@ from starlette.types import Message
 from likewise.errors import AuthenticationError, RoleError
 from likewise.schema.requests import Role
 from likewise.service.backend import Backend
+from likewise.service.disks import require_room
 from likewise.service.store.database import Caller, TeamSession
 from likewise.service.store.tokens import authenticate
 
@@ -83,9 +85,10 @@ class GuardedRoute(APIRoute):
             request.state.access = access
             access.require(self.least_role(request))
             settings = access.backend.settings
+            if "uploads" not in self.tags:
+                return await handle(limit_body(request, settings.max_request_bytes))
             upload_limit = self.files_per_request * settings.max_file_bytes + FORM_OVERHEAD_BYTES
-            takes_files = "uploads" in self.tags
-            return await handle(limit_body(request, upload_limit if takes_files else settings.max_request_bytes))
+            return await handle(limit_body(request, upload_limit, settings.database_disk))
 
         return guard
 
@@ -95,12 +98,14 @@ def look_up(backend: Backend, method: Callable[[Any, str], Caller], secret: str)
         return method(session, secret)
 
 
-def limit_body(request: Request, limit: int) -> Request:
+def limit_body(request: Request, limit: int, database_disk: Path | None = None) -> Request:
     refusal = HTTPException(
         413, f"The request is over the limit of {limit:,} bytes; send fewer rows, or upload inline texts as a file."
     )
-    if int(request.headers.get("content-length", 0)) > limit:
+    if (length := int(request.headers.get("content-length", 0))) > limit:
         raise refusal
+    # An upload is spooled before it is stored, perhaps on the same disk.
+    require_room(database_disk, 2 * length)
     received = 0
     source: Callable[[], Awaitable[Message]] = request.receive
 
@@ -110,6 +115,7 @@ def limit_body(request: Request, limit: int) -> Request:
         received += len(message.get("body", b""))
         if received > limit:
             raise refusal
+        require_room(database_disk)
         return message
 
     return Request(request.scope, receive)

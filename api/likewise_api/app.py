@@ -11,6 +11,7 @@ from likewise.settings import Settings
 from likewise_api.problems import PROBLEM_RESPONSES, handle_errors
 from likewise_api.request_log import RequestLog
 from likewise_api.routes import datasets, evaluations, operation, projects, team
+from likewise_api.waiting import Watcher
 from likewise_api.web import pages
 
 
@@ -33,6 +34,7 @@ def create_app(settings: Settings) -> FastAPI:
         telemetry={"auto_configure": False},
     )
     app.state.backend = backend
+    app.state.watcher = Watcher(backend.database)
     app.add_middleware(RequestLog)
     handle_errors(app)
     for module in (datasets, evaluations, projects, team, operation):

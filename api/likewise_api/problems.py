@@ -9,10 +9,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from likewise.errors import InputError, describe_invalid
+from likewise.errors import DiskFullError, InputError, describe_invalid
 from likewise.schema.fields import UNPRINTABLE
 from likewise.schema.http_errors import status_of
 from likewise.schema.record import Record
+from likewise.service.disks import describe_full_disk
 from likewise.service.store.database import OUTAGES
 from likewise.service.store.diagnosis import diagnose
 from likewise_api.web.errors import error_page, is_page
@@ -38,11 +39,12 @@ PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
         "content": _CONTENT["content"] | {"text/plain": {}},
     },
     "503": {"description": "Postgres is away; try again after `Retry-After` seconds.", **_CONTENT},
+    "507": {"description": "A disk of the service is full; `detail` says which.", **_CONTENT},
 }
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (InputError, RequestValidationError, HTTPException, *OUTAGES):
+    for kind in (InputError, DiskFullError, RequestValidationError, HTTPException, *OUTAGES):
         app.add_exception_handler(kind, answer_error)
 
 
@@ -56,6 +58,9 @@ async def answer_error(request: Request, error: Exception) -> Response:
 
 
 def _explain(error: Exception) -> tuple[int, str]:
+    if full := describe_full_disk(error):
+        log.error("disk_full", reason=full)
+        return 507, full
     if isinstance(error, InputError):
         return status_of(error), str(error)
     if isinstance(error, RequestValidationError):

@@ -52,6 +52,10 @@ class ServiceError(LikewiseError):
     """The service, or a server that it needs, failed or could not be reached."""
 
 
+class DiskFullError(ServiceError):
+    """The database's disk has too little room left."""
+
+
 class EvaluationError(LikewiseError):
     """An evaluation ended without a result."""
 

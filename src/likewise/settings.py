@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import platformdirs
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import DirectoryPath, Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from likewise.errors import InputError
@@ -17,6 +17,7 @@ class Settings(BaseSettings):
     url: str | None = None
     token: str | None = Field(default=None, repr=False)
     database_url: str | None = Field(default=None, repr=False)
+    database_disk: DirectoryPath | None = None
     broker_url: str | None = Field(default=None, repr=False)
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("likewise"))
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("likewise"))

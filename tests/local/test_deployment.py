@@ -27,6 +27,11 @@ def test_compose_publishes_only_the_api_and_checks_every_lasting_service():
     assert [name for name, service in services.items() if "healthcheck" not in service] == ["migrate"]
 
 
+def test_redis_can_read_its_compose_config_as_its_own_user():
+    [config] = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["redis"]["configs"]
+    assert config["mode"] & 0o004
+
+
 @pytest.fixture
 def clone(tmp_path):
     """The installer, beside an environment whose pip only notes what it was asked."""

@@ -1,10 +1,13 @@
-from contextlib import closing
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from uuid import uuid4
 
 import httpx
 import psycopg
 import pytest
+import uvicorn
 from sqlalchemy import delete
 
 from benchmarks.cluster import Cluster, running_cluster
@@ -13,6 +16,7 @@ from likewise.client.client import Client
 from likewise.service.backend import Backend
 from likewise.service.store.models import Job
 from likewise.settings import Settings
+from likewise_api.app import create_app
 from likewise_worker.attempt import run_next_job
 
 LIMITS = {
@@ -104,6 +108,24 @@ def backend(idle_cluster):
     urls = {"database_url": idle_cluster.servers.database_url, "broker_url": idle_cluster.servers.broker_url}
     with closing(Backend.connect(Settings(**urls, shard_characters=2_000))) as connected:
         yield connected
+
+
+@pytest.fixture
+def own_api(idle_team, backend):
+    """Starts an API in this process with the given settings, and gives its backend and a client for the idle team."""
+    with ExitStack() as running:
+
+        def start(**settings):
+            app = create_app(backend.settings.model_copy(update=settings))
+            server = uvicorn.Server(uvicorn.Config(app, log_config=None))
+            listener = running.enter_context(socket.create_server(("127.0.0.1", 0)))
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            running.enter_context(ThreadPoolExecutor(1)).submit(server.run, [listener])
+            running.callback(setattr, server, "should_exit", True)
+            http = httpx.Client(base_url=url, headers=idle_team.http.headers, timeout=120, trust_env=False)
+            return app.state.backend, running.enter_context(http)
+
+        yield start
 
 
 @pytest.fixture

@@ -88,6 +88,16 @@ def test_a_job_that_kills_its_workers_fails_after_five(idle_team, backend):
     ended = idle_team.client.get(evaluation)
     assert (tries, ended.status) == (5, "failed")
     assert "died or froze" in ended.error
+    assert "smaller sample size" in ended.error
+
+
+def test_a_job_that_runs_out_of_memory_fails_at_once_with_a_remedy(idle_team, work, monkeypatch):
+    monkeypatch.setattr("likewise_worker.scoring.analyse", lambda *_: np.empty(2**60, np.uint8))
+    evaluation = idle_team.submit()
+    work()
+    ended = idle_team.client.get(evaluation)
+    assert ended.status == "failed"
+    assert "out of memory; use a smaller sample size" in ended.error
 
 
 def test_a_worker_without_the_model_fails_a_job_only_if_no_other_has_it(idle_team, backend, tmp_path):

@@ -11,6 +11,7 @@ from likewise.engine.evaluate import kept_encoder
 from likewise.engine.scoring.warm_up import import_libraries
 from likewise.errors import GpuError, InputError, ModelError
 from likewise.service.backend import Backend
+from likewise.service.disks import describe_full_disk, require_room
 from likewise.service.store import jobs
 from likewise.service.store.database import OUTAGES
 from likewise.service.store.diagnosis import diagnose
@@ -61,6 +62,7 @@ def _attempt(backend: Backend, claim: jobs.Claim) -> None:
 
 def _work(lease: Lease) -> str:
     try:
+        require_room(lease.backend.database.disk)
         (embed_shard if lease.claim.shard else score_evaluation)(lease)
         return "done"
     except jobs.ClaimLostError:
@@ -80,6 +82,9 @@ def _work(lease: Lease) -> str:
             )
         )
         return "time_limit"
+    except MemoryError:
+        lease.write(partial(_fail, reason=f"The worker ran out of memory; {jobs.MEMORY_REMEDY}."))
+        return "out_of_memory"
     except GpuError as error:
         # Some faults last as long as the process, so the engine is chosen again.
         kept_encoder.cache_clear()
@@ -91,7 +96,7 @@ def _work(lease: Lease) -> str:
     except Exception as error:
         log.exception("job_error")
         reason = f"The worker hit {type(error).__name__}; its log has the details under this evaluation's id."
-        lease.write(partial(jobs.retry, reason=reason))
+        lease.write(partial(jobs.retry, reason=describe_full_disk(error) or reason))
         return "error"
 
 

@@ -11,6 +11,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from likewise.engine.code_digest import code_digest
 from likewise.engine.text.memo import Arrays
+from likewise.service.disks import require_room
 from likewise.service.store.database import Caller, Database
 from likewise.service.store.datasets import blocks
 from likewise.service.store.models import MemoChunk
@@ -54,6 +55,7 @@ class StoredMemo:
                 delete(MemoChunk).where(MemoChunk.dataset_id == self.dataset_id, MemoChunk.maker != code_digest())
             )
             for position, block in enumerate(blocks(file)):
+                require_room(self.database.disk, len(block))
                 chunk = key | {"team_id": self.caller.team_id, "position": position, "content": block}
                 added = insert(MemoChunk).values(chunk).on_conflict_do_nothing().returning(MemoChunk.position)
                 if session.scalar(added) is None:

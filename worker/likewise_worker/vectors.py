@@ -8,6 +8,7 @@ from uuid import UUID
 from sqlalchemy import BindParameter, LargeBinary, any_, bindparam, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 
+from likewise.service.disks import require_room
 from likewise.service.store.counters import add_to_counters
 from likewise.service.store.database import Caller, Database
 from likewise.service.store.models import Vector
@@ -35,6 +36,7 @@ class StoredVectors:
         return found
 
     def put(self, vectors: Mapping[bytes, bytes]) -> None:
+        require_room(self.database.disk)
         # In key order, so that two workers with rows in common cannot deadlock.
         keys = sorted(vectors)
         rows = select(

@@ -1,11 +1,9 @@
-import asyncio
-import time
 from itertools import chain
 from typing import Annotated
 from uuid import UUID
 
 import structlog
-from fastapi import BackgroundTasks, Header, Query, Response
+from fastapi import BackgroundTasks, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
@@ -68,13 +66,12 @@ def export_history(access: Granted, query: Annotated[ExportQuery, Query()]) -> R
 
 
 @router.get("/evaluations/{evaluation_id}")
-async def get_evaluation(access: Granted, evaluation_id: UUID, wait: Annotated[float, Query(ge=0)] = 0) -> Evaluation:
+async def get_evaluation(
+    request: Request, access: Granted, evaluation_id: UUID, wait: Annotated[float, Query(ge=0)] = 0
+) -> Evaluation:
     """With `wait`, answers as soon as the evaluation ends, or after that many seconds (120 at most)."""
-    started = time.monotonic()
-    while (waited := time.monotonic() - started) < min(wait, MAX_WAIT_SECONDS):
-        if not await run_in_threadpool(_is_unfinished, access, evaluation_id):
-            break
-        await asyncio.sleep(min(0.03 + waited / 20, 0.5))
+    if wait and await run_in_threadpool(_is_unfinished, access, evaluation_id):
+        await request.app.state.watcher.wait(request, evaluation_id, min(wait, MAX_WAIT_SECONDS))
     return await run_in_threadpool(_describe, access, evaluation_id)
 
 

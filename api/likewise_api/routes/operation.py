@@ -18,11 +18,12 @@ log = structlog.get_logger(__name__)
 router = guarded_router()
 health_router = APIRouter()
 
-DatabaseState = Literal["up", "down", "needs migration", "needs grants"]
+DatabaseState = Literal["up", "full", "down", "needs migration", "needs grants"]
 
 
 class Readiness(Record):
     postgres: DatabaseState
+    """With a full disk the API is still ready, since reading and deleting work."""
     redis: Literal["up", "down"]
     workers: int
     """Seen in the last 20 s. Without any, the API is still ready, and jobs wait."""
@@ -38,7 +39,7 @@ def check_readiness(request: Request, response: Response) -> Readiness:
     backend = backend_of(request)
     postgres, workers = _ask_postgres(backend.database)
     readiness = Readiness(postgres=postgres, redis="up" if backend.waker.is_reachable() else "down", workers=workers)
-    response.status_code = 200 if readiness.postgres == readiness.redis == "up" else 503
+    response.status_code = 200 if postgres in ("up", "full") and readiness.redis == "up" else 503
     return readiness
 
 
@@ -56,8 +57,9 @@ def get_openapi_document(request: Request) -> dict[str, Any]:
 def _ask_postgres(database: Database) -> tuple[DatabaseState, int]:
     try:
         with database.transaction() as session:
-            is_current = current_revision(session.connection()) == latest_revision()
-            return ("up", count_workers(session)) if is_current else ("needs migration", 0)
+            if current_revision(session.connection()) != latest_revision():
+                return "needs migration", 0
+            return "full" if database.is_full() else "up", count_workers(session)
     except (*OUTAGES, ProgrammingError) as error:
         log.warning("postgres_away", reason=diagnose(error))
         return "down" if isinstance(error, OUTAGES) else "needs grants", 0

@@ -18,6 +18,7 @@ from likewise.errors import InputError, ServiceError
 from likewise.local.files import open_private, try_lock, write_private
 from likewise.local.part import LOOPBACK, Part, eventually, free_port
 from likewise.local.programs import Server, find_programs
+from likewise.service.disks import LOG_BYTES
 
 POSTGRES = Server(
     package="postgresql",
@@ -34,6 +35,8 @@ OPTIONS = (
     f"--listen_addresses={LOOPBACK}",
     "--unix_socket_directories=",
     "--max_connections=200",
+    # The log must fit in the room that uploads leave free.
+    f"--max_wal_size={LOG_BYTES}B",
     # The details of an error quote the statement and the row, which may be confidential.
     "--log_error_verbosity=terse",
     "--log_min_error_statement=panic",

@@ -22,6 +22,7 @@ from likewise.settings import Settings
 # The API of a service that was killed takes up to a second to let its port go.
 PORT_SECONDS = 2
 SERVERS = ("postgres", "redis")
+SERVING = ("up", "full")
 SERVERS_SECONDS = 10
 
 
@@ -68,7 +69,7 @@ class Api(Role):
 
             def trouble() -> str:
                 state = readiness()
-                return ", ".join(f"{name}: {state.get(name)}" for name in SERVERS if state.get(name) != "up")
+                return ", ".join(f"{name}: {state.get(name)}" for name in SERVERS if state.get(name) not in SERVING)
 
             self.wait_until(lambda: bool(readiness()))
             if not eventually(lambda: not trouble(), SERVERS_SECONDS):

@@ -49,7 +49,8 @@ def running_service(settings: Settings, port: int, workers: int) -> Iterator[Run
         require_free(port)
         servers = running.enter_context(private_servers(folder, settings))
         urls = {"database_url": servers.database_url, "broker_url": servers.broker_url}
-        settings = settings.model_copy(update=urls)
+        disk = folder / "postgres" if "postgres" in servers.parts else settings.database_disk
+        settings = settings.model_copy(update={**urls, "database_disk": disk})
         migrate(servers.database_url)
 
         port = port or free_port()

@@ -17,7 +17,7 @@ class Backend:
 
     @classmethod
     def connect(cls, settings: Settings) -> Self:
-        database = Database(require(settings.database_url, "DATABASE_URL"))
+        database = Database(require(settings.database_url, "DATABASE_URL"), settings.database_disk)
         return cls(settings, database, Waker(require(settings.broker_url, "BROKER_URL")))
 
     @property

@@ -1,20 +1,27 @@
 """Connections, and the sessions that keep teams apart."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from uuid import UUID
 
+from psycopg.errors import DiskFull
 from sqlalchemy import URL, Engine, create_engine, event, exc, func, make_url, select
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.orm import ORMExecuteState, Session, with_loader_criteria
 
 from likewise.errors import InputError
 from likewise.schema.requests import Role
+from likewise.service.disks import has_room
 from likewise.service.store.models import TeamOwned
 
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 """What is raised while Postgres is away or overloaded. Trying again is safe."""
+
+# Postgres cannot be asked for its free space, so its disk counts as full for this long after a write has found it so.
+FULL_SECONDS = 60
 
 # A server that vanishes without closing its sockets must not hang its clients. The URL may give other values.
 TIMEOUTS = {"connect_timeout": "3", "keepalives_idle": "10", "keepalives_interval": "3", "tcp_user_timeout": "20000"}
@@ -39,9 +46,9 @@ class Caller:
 class TeamSession(Session):
     """Reads, updates and deletes only its caller's team's rows, and gives added rows to that team."""
 
-    def __init__(self, engine: Engine, caller: Caller) -> None:
+    def __init__(self, engine: Engine, caller: Caller, disk: Path | None) -> None:
         super().__init__(engine, expire_on_commit=False)
-        self.caller = caller
+        self.caller, self.disk = caller, disk
 
     def take_turn(self) -> None:
         """Waits for the team's other transactions that called this to end."""
@@ -65,7 +72,9 @@ def _give_to_team(session: TeamSession, row: object) -> None:
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, disk: Path | None = None) -> None:
+        self.disk = disk
+        self._full_until = 0.0
         self.engine = create_engine(
             _with_driver(url),
             pool_pre_ping=True,
@@ -78,6 +87,7 @@ class Database:
         self._snapshots = self.engine.execution_options(isolation_level="REPEATABLE READ")
         event.listen(self.engine, "begin", lambda connection: connection.exec_driver_sql(TRANSACTION_SETTINGS))
         event.listen(self.engine, "handle_error", _raise_as_outage)
+        event.listen(self.engine, "handle_error", self._note_full_disk)
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
@@ -88,11 +98,18 @@ class Database:
     @contextmanager
     def transaction_for(self, caller: Caller, *, snapshot: bool = False) -> Iterator[TeamSession]:
         """With `snapshot`, all its queries see one moment, so that nothing is deleted between two of them."""
-        with TeamSession(self._snapshots if snapshot else self.engine, caller) as session, session.begin():
+        with TeamSession(self._snapshots if snapshot else self.engine, caller, self.disk) as session, session.begin():
             yield session
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def is_full(self) -> bool:
+        return time.monotonic() < self._full_until or not has_room(self.disk)
+
+    def _note_full_disk(self, context: ExceptionContext) -> None:
+        if isinstance(context.original_exception, DiskFull):
+            self._full_until = time.monotonic() + FULL_SECONDS
 
 
 def _raise_as_outage(context: ExceptionContext) -> None:

@@ -16,6 +16,7 @@ from likewise.errors import ConflictError, InputError, LimitError, NotFoundError
 from likewise.schema.fields import plain_filename
 from likewise.schema.requests import DatasetQuery
 from likewise.schema.responses import DatasetInfo, Page
+from likewise.service.disks import require_room, require_room_to_delete
 from likewise.service.store import audit
 from likewise.service.store.database import TeamSession
 from likewise.service.store.models import Chunk, Dataset, Evaluation, Outcome
@@ -54,6 +55,7 @@ def save_dataset(session: TeamSession, filename: str, stream: BinaryIO, settings
                 "datasets that it no longer needs, which keeps their scores."
             )
         for position, block in enumerate(blocks(stream)):
+            require_room(session.disk, len(block))
             chunk = {"team_id": dataset.team_id, "dataset_id": dataset.id, "position": position, "content": block}
             session.execute(insert(Chunk), chunk)
     return dataset
@@ -98,6 +100,7 @@ def delete_dataset(session: TeamSession, dataset_id: UUID) -> None:
     users = select(Evaluation.id).where(_uses(dataset.id))
     if unfinished := session.scalar(users.where(Evaluation.finished_at.is_(None)).limit(1)):
         raise ConflictError(f"Evaluation {unfinished} still needs {dataset.filename}; wait for it, or cancel it.")
+    require_room_to_delete(session.disk, dataset.size)
     session.execute(update(Outcome).where(Outcome.evaluation_id.in_(users)).values(evidence=None))
     session.execute(delete(Dataset).where(Dataset.id == dataset.id))
     audit.record(session, "dataset.delete", f"{dataset.name or dataset.filename} ({dataset.id})")

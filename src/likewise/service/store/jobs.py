@@ -5,13 +5,13 @@ that number is still the one it claimed. Whoever changes an evaluation's jobs lo
 does not, and it waits for no job's lock.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Select, delete, func, insert, select, true, update
+from sqlalchemy import ARRAY, Select, Uuid, any_, delete, func, insert, literal, select, true, update
 from sqlalchemy.orm import Session, aliased, defer
 
 from likewise.schema.fields import UNPRINTABLE
@@ -21,6 +21,7 @@ from likewise.service.store.counters import add_to_counters
 from likewise.service.store.models import Delivery, Evaluation, Job, Team
 
 MAX_FAILURES = 5
+MEMORY_REMEDY = "use a smaller sample size or fewer rows, or give the workers more memory"
 
 
 class ClaimLostError(Exception):
@@ -54,6 +55,14 @@ def claim(session: Session, lease: timedelta) -> Claim | None:
 
 def has_ready_jobs(session: Session) -> bool:
     return bool(session.scalar(select(_ready().exists())))
+
+
+def unfinished_among(session: Session, evaluation_ids: Collection[UUID]) -> set[UUID]:
+    # One array each way, which costs less than a parameter and a row for each id.
+    asked = Evaluation.id == any_(literal(list(evaluation_ids), ARRAY(Uuid)))
+    return set(
+        session.scalar(select(func.array_agg(Evaluation.id)).where(asked, Evaluation.finished_at.is_(None))) or ()
+    )
 
 
 def hold(session: Session, claim: Claim) -> tuple[Evaluation, Job]:
@@ -121,7 +130,8 @@ def expired_claims(session: Session, lease: timedelta) -> list[Claim]:
 def recover(session: Session, claim: Claim) -> None:
     _, job = hold(session, claim)
     if job.lease_until and job.lease_until < session.scalars(select(func.now())).one():
-        retry(session, claim, "The worker died or froze on this job, perhaps for lack of memory.", wait=False)
+        reason = f"The worker died or froze on this job, perhaps for lack of memory; {MEMORY_REMEDY}."
+        retry(session, claim, reason, wait=False)
 
 
 def end(session: Session, evaluation: Evaluation, status: Status, error: str | None = None) -> None:
