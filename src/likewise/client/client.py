@@ -199,7 +199,7 @@ class Client:
     def upload(
         self, source: "Source", *, name: str | None = None, column: Columns = None, label_column: str | None = None
     ) -> DatasetInfo:
-        """A file is stored whole. Of a list or a frame, only the text and label columns are."""
+        """A file, a list or a frame is stored whole, since the privacy checks read every field."""
         options = Options.checked(label_column=label_column)
         with as_file(source, "uploaded", column_list(column), options) as (filename, stream, _):
             return self._store(filename, stream, DatasetChange.checked(name=name).name)

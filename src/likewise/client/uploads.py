@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -15,61 +15,35 @@ from likewise.settings import load_settings
 
 if TYPE_CHECKING:
     from likewise.readers import Source
-    from likewise.readers.dataset import Dataset
 
 
 @contextmanager
 def as_file(
     source: "Source", name: str, columns: list[str], options: Options
 ) -> Iterator[tuple[str, BinaryIO, list[str]]]:
-    """A file name, the bytes, and the columns to ask for. Of a frame, only what is scored is sent."""
+    """A file name, the bytes, and the columns to ask for. A frame is sent whole, but for the columns to ignore."""
     if isinstance(source, str | os.PathLike):
         with _open(Path(source)) as stream:
             yield Path(source).name, stream, columns
         return
 
-    rows: Iterable[Mapping[str, object]]
+    rows: Iterable[str]
     if not is_full_package() and isinstance(source, list | tuple) and all(isinstance(r, str | None) for r in source):
         # The thin client cannot run the readers, so it leaves the checking of the rows to the service.
-        columns, rows = ["text"], ({"text": row} for row in source)
+        columns, rows = ["text"], (json.dumps({"text": row}) for row in source)
     else:
-        columns, rows = _scored_fields(source, name, columns, options)
+        columns, rows = _whole_rows(source, name, columns, options)
     with tempfile.TemporaryFile() as stream:
-        stream.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
+        stream.writelines(f"{row}\n".encode() for row in rows)
         stream.seek(0)
         yield f"{name}.jsonl", stream, columns
 
 
-def _scored_fields(
-    source: "Source", name: str, columns: list[str], options: Options
-) -> tuple[list[str], list[dict[str, object]]]:
+def _whole_rows(source: "Source", name: str, columns: list[str], options: Options) -> tuple[list[str], Iterable[str]]:
     require_full_package("Sending anything but a file or a list of strings")
-    from likewise.readers import read_datasets
+    from likewise.readers.resaving import as_json_lines
 
-    datasets = read_datasets(
-        source,
-        name=f"the {name} data",
-        columns=columns,
-        label_column=options.label_column,
-        needs_labels=name != "holdout",
-        role=options.role,
-        settings=load_settings(),
-    )
-    columns = [dataset.column or "text" for dataset in datasets]
-    fields = [*columns, *([options.label_column] if options.label_column and datasets[0].labels else [])]
-    rows: list[dict[str, object]] = [dict.fromkeys(fields) for _ in range(datasets[0].row_count)]
-    for column, dataset in zip(columns, datasets, strict=True):
-        for index, number in enumerate(dataset.row_numbers):
-            rows[number - 1][column] = _as_cell(dataset, index, options.role or "user")
-            if options.label_column and dataset.labels:
-                rows[number - 1][options.label_column] = dataset.labels[index]
-    return columns, rows
-
-
-def _as_cell(dataset: "Dataset", index: int, role: str) -> object:
-    if index not in dataset.turn_lengths:
-        return dataset.texts[index]
-    return [{"role": role, "content": turn} for turn in dataset.turns(index)]
+    return as_json_lines(source, f"the {name} data", columns, options, name != "holdout", load_settings())
 
 
 def _open(path: Path) -> BinaryIO:

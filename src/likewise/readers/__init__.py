@@ -2,6 +2,6 @@
 
 from likewise.readers.reading import Preview, preview, read_datasets
 from likewise.readers.sources import File, Source
-from likewise.readers.writing import write_without
+from likewise.readers.writing import check_copy, write_without
 
-__all__ = ["File", "Preview", "Source", "preview", "read_datasets", "write_without"]
+__all__ = ["File", "Preview", "Source", "check_copy", "preview", "read_datasets", "write_without"]

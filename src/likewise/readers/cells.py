@@ -8,7 +8,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from likewise.readers.dataset import TURN_BREAK
+TURN_BREAK = "\n\n"
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
@@ -41,7 +41,7 @@ def to_text(value: Any, role: str | None = None) -> str:
         if value.startswith("[") and is_chat(turns := parse_saved_chat(value)):
             return chat_text(turns, role)
         return normalise(value)
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+    if is_missing(value):
         return ""
     if hasattr(value, "tolist"):
         return to_text(value.tolist(), role)
@@ -50,6 +50,10 @@ def to_text(value: Any, role: str | None = None) -> str:
     if isinstance(value, dict):
         return to_text(list(value.values()))
     return normalise(spell(value))
+
+
+def is_missing(value: object) -> bool:
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def parse_saved_chat(cell: str) -> object:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-TURN_BREAK = "\n\n"
+from likewise.readers.cells import TURN_BREAK
+from likewise.readers.contents import Contents
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,12 @@ class Dataset:
     labels: Sequence[str | None] | None = field(default=None, repr=False)
     turn_lengths: Mapping[int, Sequence[int]] = field(default_factory=dict, repr=False)
     """For each of `texts` that is a chat, by its position, the lengths of its turns."""
+
+    contents: Contents | None = field(default=None, repr=False)
+    """All that its file holds, which the file's other chosen columns share."""
+
+    def all_contents(self) -> Contents:
+        return self.contents or Contents.of_texts(self.texts, self.row_numbers)
 
     @property
     def missing_count(self) -> int:

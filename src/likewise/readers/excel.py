@@ -45,6 +45,7 @@ class ExcelTable(FileTable):
         self.layout = find_layout([[*row, *[""] * (width - len(row))][self.margin :] for row in first_rows])
         self.columns = self.layout.columns
         self.has_header = self.layout.header is not None
+        self.unread = ["its other sheets"] if len(self.book.worksheets) > 1 else []
 
     @contextmanager
     def reading(self) -> Iterator[None]:

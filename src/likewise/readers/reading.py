@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from likewise.errors import InputError
 from likewise.readers.cells import Chat, normalise, to_label, to_text
 from likewise.readers.columns import Columns, cell
+from likewise.readers.contents import Contents
 from likewise.readers.dataset import Dataset
 from likewise.readers.sources import Source, open_table
 from likewise.readers.table import FEWEST_ROWS, Table, past_limit
@@ -42,13 +43,19 @@ def read_datasets(
 ) -> list[Dataset]:
     """One dataset for each of `columns`, or one for the obvious text column. `name` is for sources without one."""
     with open_table(source, name, settings) as table:
-        table.check_size()
-        found = Columns(table)
-        chosen = [found.find(column) or found.obvious() for column in columns] or [found.obvious()]
-        if len(set(chosen)) < len(chosen):
-            raise InputError(f"The same column of {table.name} was chosen twice; name each column once.")
-        label = None if label_column is None else found.find_labels(label_column, needs_labels)
-        datasets = collect(table, chosen, label, role)
+        return read_table(table, columns, label_column, needs_labels, role)
+
+
+def read_table(
+    table: Table, columns: Sequence[str], label_column: str | None, needs_labels: bool, role: str | None
+) -> list[Dataset]:
+    table.check_size()
+    found = Columns(table)
+    chosen = [found.find(column) or found.obvious() for column in columns] or [found.obvious()]
+    if len(set(chosen)) < len(chosen):
+        raise InputError(f"The same column of {table.name} was chosen twice; name each column once.")
+    label = None if label_column is None else found.find_labels(label_column, needs_labels)
+    datasets = collect(table, chosen, label, role)
     for dataset in datasets:
         require_enough_rows(dataset, role)
     return datasets
@@ -61,15 +68,16 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
     names: set[object] = set()
     # One copy of each label and long text, however often it is repeated.
     shared: dict[str, str] = {}
-    number = characters = 0
-    for number, row in enumerate(table.rows([name for name in (*chosen, label) if name is not None]), 1):
+    contents = Contents(columns=table.columns, unread=table.unread)
+    number = 0
+    for number, row in enumerate(table.rows(table.columns), 1):
+        contents.add_row(number, row)
         if not table.columns and isinstance(row, dict):
             names.update(row)
         for column, texts, row_numbers, labels, turn_lengths in kept:
             if text := to_text(cell(row, column), role):
                 if len(text) > settings.max_row_characters:
                     raise past_limit(f"Row {number:,} of {table.name}", "max_row_characters", settings)
-                characters += len(text)
                 if isinstance(text, Chat):
                     turn_lengths[len(texts)], text = text.turn_lengths, str(text)
                 texts.append(shared.setdefault(text, text) if len(text) > LONG_TEXT else text)
@@ -78,7 +86,7 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
                     value = to_label(cell(row, label)) if isinstance(row, dict | list | tuple) else None
                     labels.append(value and shared.setdefault(value, value))
         # Parquet and Excel store a repeated text once, so their size on opening does not bound this.
-        if characters > settings.max_file_bytes:
+        if contents.characters > settings.max_file_bytes:
             raise past_limit(table.name, "max_file_bytes", settings)
     return [
         Dataset(
@@ -90,6 +98,7 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
             row_numbers=row_numbers,
             labels=None if label is None else labels,
             turn_lengths=turn_lengths,
+            contents=contents,
         )
         for column, texts, row_numbers, labels, turn_lengths in kept
     ]

@@ -16,6 +16,8 @@ class Table(ABC):
     columns: Sequence[str] = ()
     """Empty where each row names its own fields, or has none."""
     has_header = True
+    unread: Sequence[str] = ()
+    """What the file holds besides its rows, in words."""
 
     def __init__(self, name: str, settings: Settings) -> None:
         self.name = name

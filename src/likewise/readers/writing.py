@@ -2,7 +2,8 @@
 
 import gzip
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, cast
@@ -15,8 +16,14 @@ from likewise.readers.text import TextTable
 from likewise.settings import Settings
 
 
-def write_without(source: Path, output: Path, row_numbers: Collection[int], settings: Settings) -> None:
-    """Rows are numbered as in `Dataset.row_numbers`. The output appears whole or not at all."""
+def check_copy(source: Path, output: Path, settings: Settings) -> None:
+    """Refuses at once what `write_without` would refuse after the work."""
+    with _open_for_copy(source, output, settings):
+        pass
+
+
+@contextmanager
+def _open_for_copy(source: Path, output: Path, settings: Settings) -> Iterator[FileTable]:
     if not source.is_file() and source.exists():
         raise InputError(f"{source} is not a regular file, so it cannot be read again; save it to a file first.")
     with open_file(source, settings) as table:
@@ -24,6 +31,12 @@ def write_without(source: Path, output: Path, row_numbers: Collection[int], sett
         if output.exists() and not output.is_file():
             raise InputError(f"{output} is not a regular file; choose another name for the output.")
         check_name(table, source, output)
+        yield table
+
+
+def write_without(source: Path, output: Path, row_numbers: Collection[int], settings: Settings) -> None:
+    """Rows are numbered as in `Dataset.row_numbers`. The output appears whole or not at all."""
+    with _open_for_copy(source, output, settings) as table:
         table.check_size()
         try:
             with TemporaryDirectory(dir=output.parent, prefix=".likewise-") as folder:
