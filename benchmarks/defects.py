@@ -117,36 +117,6 @@ def _edit(source: Source, text: str, variant: int = 0) -> str:
     return text[:start] + rng.choice(FILLERS[source.language].split()) + text[end:]
 
 
-def _copies(source: Source, rng: Random, count: int) -> Pair:
-    copied = rng.sample(source.donors, count)
-    return copied, copied
-
-
-def _near_copies(source: Source, rng: Random, count: int) -> Pair:
-    copied = _pick(source, rng, count, MIN_EDITED_WORDS)
-    return copied, [_edit(source, text) for text in copied]
-
-
-def _spans(source: Source, rng: Random, count: int) -> Pair:
-    long_rows = [text for text in source.texts if len(word_spans(text)) >= 32][: 2 * count]
-    copied, planted = [], []
-    for index in rng.sample(range(len(long_rows)), count):
-        spans = word_spans(long_rows[index])
-        first = Random(index).randrange(len(spans) - 30)
-        passage = long_rows[index][spans[first][0] : spans[first + 29][1]]
-        copied.append(long_rows[index])
-        planted.append(source.space.join([source.donors[-index - 1], passage, source.donors[-index - 101]]))
-    return copied, planted
-
-
-def _identifier(source: Source, rng: Random, _: int) -> Pair:
-    identifier = rng.choice(
-        ["m.okafor84@example.org", "+44 20 7946 0958", "4111 1111 1111 1111", "DE89 3704 0044 0532 0130 00"]
-    )
-    first, second = _pick(source, rng, 2)
-    return [f"{first} ({identifier})"], [f"{identifier}: {second}"]
-
-
 def _repeats(source: Source, rng: Random, count: int) -> Pair:
     texts = _pick(source, rng, 10, MIN_EDITED_WORDS)
     return [], [_edit(source, text, variant) for text in texts for variant in range(count // 10)]
@@ -176,10 +146,6 @@ def _spoil(change: Callable[[Source, str], str]) -> Callable[[Source, Random, in
 
 
 DEFECTS: dict[str, tuple[float, Callable[[Source, Random, int], Pair]]] = {
-    "copied_rows": (0.01, _copies),
-    "near_copies": (0.05, _near_copies),
-    "copied_spans": (0.01, _spans),
-    "replayed_identifiers": (0, _identifier),
     "off_topic": (0.05, lambda source, rng, count: ([], rng.sample(source.other_topic, count))),
     "repeated_rows": (0.1, _repeats),
     "stock_phrases": (0.05, _spoil(lambda source, text: PREAMBLES[source.language] + text)),

@@ -1,5 +1,7 @@
 """How often a planted defect is named, how often clean text is accused, and what the findings cost.
 
+`benchmarks.privacy` has the privacy kinds.
+
 python -m benchmarks.findings planted|clean|pairs|speed [--held-out] [--seeds N] [--only NAME ...]
 """
 
@@ -81,7 +83,7 @@ def planted(corpora: Sequence[str], seeds: int, kinds: Sequence[str]) -> None:
 
 
 def clean(corpora: Sequence[str], seeds: int) -> None:
-    print("| Reference rows | Synthetic rows | Pairs | Any finding | `fail` |\n|---|---|---|---|---|")
+    print("| Reference rows | Synthetic rows | Pairs | Any finding |\n|---|---|---|---|")
     for sizes in SIZES:
         found = [
             (name, kinds_found(*samples_of(clean_pair(texts, Random(f"{sizes}{seed}"), *sizes), seed), seed))
@@ -91,8 +93,7 @@ def clean(corpora: Sequence[str], seeds: int) -> None:
         ]
         accused = [f"{kind} in {name}" for name, kinds in found for kind in kinds]
         flagged = sum(bool(kinds) for _, kinds in found)
-        failed = sum(not kinds.isdisjoint(PRIVACY_KINDS) for _, kinds in found)
-        print(f"| {sizes[0]:,} | {sizes[1]:,} | {len(found)} | {flagged} | {failed} |", *accused, flush=True)
+        print(f"| {sizes[0]:,} | {sizes[1]:,} | {len(found)} | {flagged} |", *accused, flush=True)
 
 
 def pairs(names: Sequence[str]) -> None:
@@ -129,7 +130,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--only", nargs="+", default=[], help="kinds, corpora or pairs")
     options = parser.parse_args()
-    kinds = [kind for kind in KINDS if kind in options.only] or list(KINDS)
+    kinds = [kind for kind in KINDS if kind in options.only] or [kind for kind in KINDS if kind not in PRIVACY_KINDS]
     names = [name for name in options.only if name not in kinds]
     corpora = names or (HELD_OUT if options.held_out else CORPORA)
     if options.part != "speed":

@@ -47,6 +47,25 @@ def encoder():
     return kept_encoder(load_settings())
 
 
+@pytest.fixture
+def remembered_vectors(monkeypatch, _vectors):
+    """The real model, but a text is embedded once for all the tests that ask for this."""
+    from likewise.engine.embedding import embed
+
+    def embed_once(texts, encoder, _cache=None, on_progress=lambda _: None):
+        return embed(texts, encoder, _vectors, on_progress)
+
+    for module in ("pipeline", "cleaning"):
+        monkeypatch.setattr(f"likewise.engine.{module}.embed", embed_once)
+
+
+@pytest.fixture(scope="session")
+def _vectors():
+    from likewise.engine.embedding import MemoryCache
+
+    return MemoryCache()
+
+
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
     """The whole service with one worker. Tests share it, and keep apart by being different teams."""

@@ -2,15 +2,18 @@ import csv
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from likewise.engine.cleaning import clean
+from likewise.engine.evaluate import evaluate
 from likewise.errors import InputError
-from tests.findings.privacy.rows import found, part, rows
+from likewise.schema.kinds import PRIVACY_KINDS
+from tests.findings.privacy.rows import part, rows
 
 REFERENCE = [*rows(59, 1, words=36), "write to kim@example.org"]
 FRESH = rows(40, 2)
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("remembered_vectors")]
 LOOP = "and then it goes round again " * 20
 
 
@@ -82,6 +85,7 @@ def overlapping_rows(draw):
     return f"{lead_in} {part(source, draw(st.integers(0, 3)), draw(st.integers(0, 36)))}"
 
 
+@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(overlapping_rows(), max_size=60), st.integers(0, 10), st.booleans())
 def test_the_output_has_no_privacy_finding(tmp_path_factory, overlapping, own_repeats, with_holdout):
     folder = tmp_path_factory.mktemp("clean")
@@ -92,7 +96,8 @@ def test_the_output_has_no_privacy_finding(tmp_path_factory, overlapping, own_re
     cleaned = clean(reference, write_lines(folder / "in.jsonl", synthetic), folder / "out.jsonl", holdout=holdout)
 
     kept = read_lines(folder / "out.jsonl")
-    assert found(reference, kept, holdout) == {}
+    scored = evaluate(reference, kept, holdout=holdout)
+    assert [finding.kind for finding in scored.findings if finding.kind in PRIVACY_KINDS] == []
     assert kept[:10] == synthetic[:10]
     assert len(kept) == cleaned.rows_kept == len(synthetic) - sum(map(len, cleaned.dropped.values()))
 
@@ -100,7 +105,8 @@ def test_the_output_has_no_privacy_finding(tmp_path_factory, overlapping, own_re
 def test_rows_are_not_dropped_through_a_chain_of_small_edits(tmp_path):
     words = [each.split() for each in rows(2, 5, words=8)]
     chain = [" ".join(words[0][:count] + words[1][count:]) for count in range(9)]
-    clean(REFERENCE, write_lines(tmp_path / "in.jsonl", [*FRESH, *chain]), tmp_path / "out.jsonl")
+    edits = [f"{text} again" for text in FRESH[:20]]
+    clean(rows(200, 1), write_lines(tmp_path / "in.jsonl", [*FRESH, *chain, *edits]), tmp_path / "out.jsonl")
     assert read_lines(tmp_path / "out.jsonl")[len(FRESH) :] == chain[::3]
 
 
@@ -119,3 +125,28 @@ def test_text_from_another_column_of_the_reference_goes(tmp_path):
     table = [["q", "a"], *zip([*FRESH[1:], "ask KIM@example.org"], rows(40, 7), strict=True)]
     cleaned = clean(real, write_table(tmp_path / "in.csv", table), tmp_path / "out.csv", column=["q", "a"])
     assert cleaned.dropped == {"replayed_identifiers": [40]}
+
+
+def test_a_public_reference_drops_no_match_and_lists_each(tmp_path):
+    source = write_lines(tmp_path / "in.jsonl", [REFERENCE[0], *FRESH, LOOP])
+    cleaned = clean(REFERENCE, source, tmp_path / "out.jsonl", public_reference=True)
+    assert (cleaned.dropped, cleaned.public_matches) == ({"loops": [42]}, {"copied_rows": [1]})
+
+
+def test_a_template_that_only_the_synthetic_rows_have_makes_no_repeat_or_loop(tmp_path):
+    source = write_lines(tmp_path / "in.jsonl", [f"{LOOP} {part(text, 0, 5)}" for text in [*FRESH, FRESH[0]]])
+    assert clean(REFERENCE, source, tmp_path / "out.jsonl").dropped == {"repeated_rows": [41]}
+
+
+def test_repeats_stay_where_real_rows_have_as_many(tmp_path):
+    source = write_lines(tmp_path / "in.jsonl", FRESH + FRESH[:3])
+    assert clean(REFERENCE + REFERENCE[:5], source, tmp_path / "out.jsonl").dropped == {}
+    source = write_lines(tmp_path / "in.jsonl", FRESH + FRESH[:1] * 40)
+    assert clean(REFERENCE + REFERENCE[:5], source, tmp_path / "out.jsonl").rows_kept == 40
+
+
+def test_a_column_that_real_rows_fill_may_not_be_empty(tmp_path):
+    real = [{"q": asked, "a": said} for asked, said in zip(rows(60, 6), REFERENCE, strict=True)]
+    table = [["q", "a"], *zip(FRESH, ["", *rows(39, 7)], strict=True)]
+    cleaned = clean(real, write_table(tmp_path / "in.csv", table), tmp_path / "out.csv", column=["q", "a"])
+    assert cleaned.dropped == {"empty_rows": [1]}

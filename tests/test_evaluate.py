@@ -6,6 +6,7 @@ import pytest
 
 import likewise
 from benchmarks.made_up import made_up
+from likewise.schema.result import Scores
 from tests.public_data import DATA_DIR, needs_public_data
 from tests.texts import EXAMPLES, example_rows, example_texts
 
@@ -74,7 +75,8 @@ def test_several_columns_give_their_mean_and_the_worst_verdict():
     scores = [column.synthetic_data_quality_score.score for column in result.columns]
     assert scores == [alone.synthetic_data_quality_score.score, 100]
     assert result.synthetic_data_quality_score.score == pytest.approx(sum(scores) / 2, abs=0.01)
-    assert (alone.verdict != "fail", result.verdict) == (True, "fail")
+    assert [column.verdict == "fail" for column in result.columns] == [False, True]
+    assert result.verdict == "fail"
     assert (result.findings[0].kind, result.findings[0].column) == ("copied_rows", "a")
 
 
@@ -114,7 +116,7 @@ def test_progress_only_moves_forward():
 def test_gpt4_hotel_reviews_score_about_78():
     folder = DATA_DIR / "pairs" / "hotel-reviews-en"
     result = likewise.evaluate(folder / "real.jsonl", folder / "synthetic-gpt4.jsonl", sample_size=250)
-    for score, expected in zip(likewise.result.Scores.model_fields, (78, 89, 52), strict=True):
+    for score, expected in zip(Scores.model_fields, (78, 89, 52), strict=True):
         low, high = getattr(result, score).interval
         assert low - 1 < expected < high + 1 < low + 15
 

@@ -5,10 +5,14 @@ from random import Random
 import numpy as np
 
 from likewise.engine.findings import diagnose
+from likewise.engine.findings.privacy.audit import audit
+from likewise.engine.findings.privacy.outcomes import privacy_outcomes
 from likewise.engine.findings.support.words import words_of
 from likewise.engine.scoring.sample import Sample, draw
 from likewise.engine.text.corpus import build_corpus
 from likewise.readers.dataset import Dataset
+from likewise.schema.options import Options
+from tests.findings.privacy.rows import unrelated_vectors
 
 TOPICS = {
     "fruit": "apple pear plum cherry lemon melon grape peach mango orange orchard basket harvest juice seed",
@@ -68,9 +72,9 @@ def sample_of(texts, side, labels=None, size=None):
 
 def diagnose_texts(reference, synthetic, holdout=None, size=None):
     held_out = sample_of(holdout, "holdout", size=size) if holdout else None
-    return diagnose(
-        sample_of(reference, "reference", size=size), sample_of(synthetic, "synthetic", size=size), held_out, 0
-    )
+    sides = sample_of(reference, "reference", size=size), sample_of(synthetic, "synthetic", size=size)
+    audited = audit([{"reference": sides[0].corpus, "synthetic": sides[1].corpus}], Options(), unrelated_vectors)
+    return diagnose(*sides, held_out, 0, privacy_outcomes(audited))
 
 
 def kinds_of(diagnosis):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from likewise.schema.kinds import KINDS
 from tests.findings.invented import diagnose_texts, kinds_of, rows, shown_by_default
 
 texts = st.text(st.characters(codec="utf-8"), min_size=1, max_size=30).filter(str.strip)
@@ -22,7 +23,7 @@ ODD_SIDES = {
 
 def assert_sound(diagnosis, synthetic, reference):
     json.dumps(diagnosis.model_dump(), allow_nan=False)
-    assert len({check.kind for check in diagnosis.checks}) == 13
+    assert [check.kind for check in diagnosis.checks] == list(KINDS)
     assert {check.kind for check in diagnosis.checks if check.status == "raised"} == set(kinds_of(diagnosis))
     assert all(check.note for check in diagnosis.checks if check.status == "not_run")
     for finding in diagnosis.findings:

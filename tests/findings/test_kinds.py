@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from likewise.schema.kinds import KINDS
 from tests.findings.invented import HOME_TOPICS, OTHER_TOPIC, TOPICS, diagnose_texts, kinds_of, rows, shown_by_default
 
 REFERENCE, CLEAN = rows(400, 1), rows(400, 2)
@@ -35,10 +36,10 @@ def loop(text):
     return text[:-1] + " and then it came back" * 5 + "."
 
 
-def test_clean_text_passes_all_thirteen_checks():
+def test_clean_text_passes_every_check():
     diagnosis = diagnose_texts(REFERENCE, CLEAN)
     assert diagnosis.verdict == "pass"
-    assert [check.status for check in diagnosis.checks] == ["clear"] * 13
+    assert [check.status for check in diagnosis.checks] == ["clear"] * len(KINDS)
 
 
 def test_empty_rows_are_listed_by_their_place_in_the_file():
@@ -51,8 +52,8 @@ def test_over_half_empty_fails(empty, verdict):
     assert diagnose_texts(REFERENCE, CLEAN[:100] + [""] * empty).verdict == verdict
 
 
-def test_over_half_empty_fails_even_if_the_reference_is_as_empty():
-    assert diagnose_texts(REFERENCE + [""] * 600, CLEAN + [""] * 600).verdict == "fail"
+def test_a_column_as_empty_as_the_references_is_no_defect():
+    assert diagnose_texts(REFERENCE + [""] * 600, CLEAN + [""] * 600).verdict == "pass"
 
 
 def test_loops_are_listed_from_the_whole_file():

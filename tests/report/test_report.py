@@ -103,7 +103,7 @@ def test_skipped_checks_and_natural_matches_are_listed():
         Check(kind="off_topic", status="not_run", note="Too few rows."),
     ]
     text = page_of(make_result(checks=checks)).text
-    assert "1 of the 2 checks could not run" in text
+    assert "Checks that could not run: off-topic rows." in text
     assert "rows 8, 21. 2 rows matched 2% 3%" in text
     assert "Some rows match the reference" in text
     assert "Too few rows. Not run" in text

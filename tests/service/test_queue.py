@@ -15,7 +15,6 @@ from sqlalchemy import delete, func, select, text, update
 import likewise
 from benchmarks.made_up import made_up
 from likewise.engine.evaluate import kept_encoder
-from likewise.engine.findings.privacy.distinct import Distinct
 from likewise.errors import GpuError
 from likewise.service.store import jobs
 from likewise.service.store.database import OUTAGES, Caller
@@ -179,7 +178,9 @@ def test_a_reference_is_indexed_once_and_gives_the_same_result_again(idle_team, 
     expected = likewise.evaluate(real, runs[1], sample_size=15).model_dump(exclude={"method"})
     _, second = (idle_team.submit(real, rows, sample_size=15) for rows in runs)
     work()
-    monkeypatch.setattr(Distinct, "sorted_ngrams", lambda *_, **__: pytest.fail("indexed again"))
+    monkeypatch.setattr(
+        "likewise.engine.findings.privacy.reference.tally", lambda *_, **__: pytest.fail("indexed again")
+    )
     work()
     assert idle_team.client.get(second).result.model_dump(exclude={"method"}) == expected
     assert "replayed_identifiers" in {finding["kind"] for finding in expected["findings"]}

@@ -61,7 +61,15 @@ def clean(
     from likewise.engine import cleaning
 
     p.check_output(output, reference, synthetic, holdout)
-    cleaned = cleaning.clean(
-        reference, synthetic, output, column=column, synthetic_column=synthetic_column, holdout=holdout, **options
-    )
+    with progress_bar() as on_stage:
+        cleaned = cleaning.clean(
+            reference,
+            synthetic,
+            output,
+            column=column,
+            synthetic_column=synthetic_column,
+            holdout=holdout,
+            on_stage=on_stage,
+            **options,
+        )
     print_json(cleaned) if json else show_cleaned(cleaned, output)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.padding import Padding
 from rich.text import Text
 
 from likewise.cli.output import is_narrow, local_time, show, styled, table
+from likewise.schema.cleaned import Cleaned
 from likewise.schema.findings import SIDES, Evidence, Finding, Verdict
+from likewise.schema.kinds import declaration_of
 from likewise.schema.responses import Comparison, Difference, Evaluation, Gate, Leaderboard
 from likewise.schema.result import Result, format_score
+from likewise.schema.scope import describe_checked, describe_scope
 from likewise.schema.wording import (
     LEADERBOARD_NOTE,
     SCORES,
@@ -21,9 +23,6 @@ from likewise.schema.wording import (
     duplicates_note,
     percent,
 )
-
-if TYPE_CHECKING:
-    from likewise.engine.cleaning import Cleaned
 
 VERDICT_STYLES = {"pass": "bold green", "review": "bold yellow", "fail": "bold red"}
 OUTCOME_STYLES = {"better": "bold green", "worse": "bold red"}
@@ -135,11 +134,19 @@ def show_gate(gate: Gate) -> None:
     show(*(f"- {reason}" for reason in gate.reasons))
 
 
-def show_cleaned(cleaned: "Cleaned", output: Path) -> None:
+def show_cleaned(cleaned: Cleaned, output: Path) -> None:
     show(f"Kept {cleaned.rows_kept:,} of {cleaned.rows_read:,} rows in {output}")
-    if cleaned.dropped:
-        dropped = ((reason, f"{len(rows):,}", _list_rows(rows)) for reason, rows in cleaned.dropped.items())
-        show(table(["Dropped", ">Count", "Rows"], dropped))
+    for heading, kinds in (("Dropped", cleaned.dropped), ("Kept, as the reference is public", cleaned.public_matches)):
+        if kinds:
+            lines = (
+                (kind, f"{len(rows):,}", declaration_of(kind).meaning, _list_rows(rows)) for kind, rows in kinds.items()
+            )
+            show("", table([heading, ">Count", "Why", "Rows"], lines))
+    if (left := cleaned.reworded_rows_left) is not None:
+        estimate = f"about {left:,}" if left else "next to none"
+        warning = f"Rewording is found by statistics, so some reworded rows may remain: {estimate} by our estimate."
+        show("", styled(f"{warning} Only generating again, without real rows to rewrite, is safe.", "yellow"))
+    show("", *(styled(sentence, "dim") for sentence in describe_checked(cleaned.checked)))
 
 
 def _list_rows(rows: Sequence[int]) -> str:
@@ -194,16 +201,14 @@ def _show_inputs(result: Result) -> None:
     duplicated = result.statistics.synthetic.training_lines_duplicated
     note = f". {duplicates_note(result.statistics)}" if duplicated else ""
     show(styled(f"Training lines duplicated: {duplicated:,}{note}", "yellow" if duplicated else "dim"))
-    checks = [check for column in result.columns or [result] for check in column.checks]
-    for check in checks:
+    for check in result.all_checks:
         if check.status == "clear" and check.rows:
             show(
                 styled(
                     f"No finding, but {check.kind} matched rows {_list_rows(check.rows)}. {check.note or ''}", "yellow"
                 )
             )
-    if not_run := dict.fromkeys(check.kind for check in checks if check.status == "not_run"):
-        show(styled(f"Checks not run: {', '.join(not_run)}", "dim"))
+    show(*(styled(sentence, "dim") for sentence in describe_scope(result)))
 
 
 def _id(evaluation: Evaluation) -> str:

@@ -7,31 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from likewise.arrays import Integers
-from likewise.engine.findings.privacy import Audit, audit
-from likewise.engine.findings.quality.loops import looping_rows
-from likewise.engine.findings.support.repeats import find_direct_originals
-from likewise.engine.text.corpus import Corpus
+from likewise.arrays import Floats, Mask
+from likewise.engine import defects
+from likewise.engine.embedding import embed
+from likewise.engine.evaluate import kept_encoder
+from likewise.engine.findings.privacy.audit import Audit, audit
+from likewise.engine.findings.privacy.leaks import by_kind, rows_of
 from likewise.engine.text.counting import Counted, count_rows
 from likewise.overwriting import refuse_to_overwrite
-from likewise.readers import Source, write_without
-from likewise.readers.inputs import Pairing, read_pairings, select_parts
-from likewise.schema.findings import Kind
+from likewise.readers import Source, check_copy, write_without
+from likewise.readers.inputs import Part, read_pairings, select_parts
+from likewise.schema.cleaned import Cleaned
+from likewise.schema.findings import SIDES, Kind
 from likewise.schema.keywords import with_keywords
 from likewise.schema.kinds import CLEANED_KINDS
 from likewise.schema.options import CLEAN_OPTIONS, Columns, Options
-from likewise.schema.progress import Tracker, ignore_progress
-from likewise.schema.record import Record
+from likewise.schema.progress import OnProgress, OnStage, Tracker, ignore_progress
 from likewise.settings import Settings, load_settings
-
-KEPT = -1
-
-
-class Cleaned(Record):
-    rows_read: int
-    rows_kept: int
-    dropped: dict[Kind, list[int]]
-    """Row numbers in the synthetic file, each under one reason. Reasons that dropped nothing are left out."""
 
 
 @with_keywords(CLEAN_OPTIONS)
@@ -44,67 +36,68 @@ def clean(
     synthetic_column: Columns = None,
     holdout: Source | None = None,
     settings: Settings | None = None,
+    on_stage: OnStage = ignore_progress,
     **options: Any,
 ) -> Cleaned:
-    """Scoring `output` with the same reference, holdout and columns gives no privacy finding.
-
-    With several columns, a row goes if any of them leaks, loops or is empty, or if all of them repeat.
-    """
-    settings = settings or load_settings()
+    """Every row is checked, so scoring `output` with the same reference and options gives no privacy finding."""
+    settings, chosen = settings or load_settings(), Options.checked(**options)
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
     refuse_to_overwrite(Path(output), reference, synthetic, holdout)
-    reasons = _find_reasons(read_pairings(selections, Options.checked(**options), settings))
-    write_without(Path(synthetic), Path(output), (np.flatnonzero(reasons != KEPT) + 1).tolist(), settings)
-    return Cleaned(
-        rows_read=len(reasons),
-        rows_kept=int((reasons == KEPT).sum()),
-        dropped={
-            CLEANED_KINDS[code]: (np.flatnonzero(reasons == code) + 1).tolist()
-            for code in sorted(set(reasons) - {KEPT})
-        },
-    )
+    check_copy(Path(synthetic), Path(output), settings)
+    on_stage("reading", 0)
+    tracker = Tracker(on_stage)
+    columns = count_rows(read_pairings(selections, chosen, settings), tracker)
+
+    def embed_texts(_part: Part, texts: Sequence[str], on_progress: OnProgress) -> Floats:
+        return embed(texts, kept_encoder(settings), on_progress=on_progress).whole
+
+    # A holdout excuses no leak, so embedding it would gain nothing.
+    sides: list[Counted] = [{side: column[side] for side in SIDES} for column in columns]
+    audited = audit(sides, chosen, embed_texts, on_progress=tracker.step("embedding"))
+    tracker.step("checking")
+    reasons = find_reasons(columns, audited)
+    write_without(Path(synthetic), Path(output), reasons.keys(), settings)
+    on_stage("done", 1)
+    return summarise(audited, reasons)
 
 
-def _find_reasons(pairings: Sequence[Pairing]) -> Integers:
-    """For each row of the synthetic file, the place in `CLEANED_KINDS` of the first that applies to it."""
-    columns = count_rows(pairings, Tracker(ignore_progress))
-    audits = [each for column in columns for each in _audit(column)]
-    corpora = [column.corpora["synthetic"] for column in columns]
-    places, audited_places = list(map(_places, corpora)), [_places(each.synthetic.side.corpus) for each in audits]
-    reasons = np.full(corpora[0].dataset.row_count, KEPT)
+def find_reasons(columns: Sequence[Counted], audited: Audit) -> dict[int, Kind]:
+    """The first that applies to each row that is dropped, by its number."""
+    reasons: dict[int, Kind] = {}
 
-    def drop(rows: Integers, reason: Kind) -> int:
-        fresh = rows[reasons[rows] == KEPT]
-        reasons[fresh] = CLEANED_KINDS.index(reason)
-        return len(fresh)
+    def drop(rows: Mask, reason: Kind) -> None:
+        for row in (np.flatnonzero(rows) + 1).tolist():
+            reasons.setdefault(row, reason)
 
-    def drop_leaks() -> int:
-        return sum(
-            drop(rows[unsafe], kind)
-            for each, rows in zip(audits, audited_places, strict=True)
-            for kind, unsafe in each.without(reasons[rows] != KEPT).unsafe_rows().items()
-        )
+    def drop_leaks() -> bool:
+        leaks = [] if audited.options.public_reference else audited.without(reasons).leaks
+        reasons.update((leak.copy.row, kind) for kind, found in by_kind(leaks).items() for leak in found)
+        return bool(leaks)
 
     drop_leaks()
-    for corpus, rows in zip(corpora, places, strict=True):
-        drop(np.setdiff1d(np.arange(len(reasons)), rows), "empty_rows")
-        drop(rows[looping_rows(corpus)], "loops")
-    kept = np.flatnonzero(reasons == KEPT)
-    originals = [
-        find_direct_originals(corpus, np.searchsorted(rows, kept)) for corpus, rows in zip(corpora, places, strict=True)
-    ]
-    firsts = np.unique(originals, axis=1, return_index=True)[1]
-    drop(np.delete(kept, firsts), "repeated_rows")
-    # Fewer rows are expected to have fewer matches, so what is left is judged again.
+    own = list(map(defects.without_template, columns))
+    drop(defects.empty_rows(columns), "empty_rows")
+    drop(defects.loops(own), "loops")
+    drop(
+        defects.repeated_rows(own, ~np.isin(np.arange(audited.synthetic.row_count) + 1, list(reasons))), "repeated_rows"
+    )
+    # Rewording and bulk copying are judged on the whole file, so what is left is judged again.
     while drop_leaks():
         pass
     return reasons
 
 
-def _audit(column: Counted) -> list[Audit]:
-    corpora = column.corpora
-    return audit(corpora["reference"], corpora["synthetic"], corpora.get("holdout"), column.other_columns)
-
-
-def _places(corpus: Corpus) -> Integers:
-    return np.asarray(corpus.dataset.row_numbers, np.int64) - 1
+def summarise(audited: Audit, reasons: dict[int, Kind]) -> Cleaned:
+    dropped = {kind: sorted(row for row, reason in reasons.items() if reason == kind) for kind in CLEANED_KINDS}
+    public = by_kind(audited.leaks if audited.options.public_reference else ())
+    left = None
+    if dropped["reworded_copies"] and (rewording := audited.meaning.rewording):
+        left = rewording.estimate_left(audited.meaning.texts_in_rows_besides(reasons))
+    return Cleaned(
+        rows_read=audited.synthetic.row_count,
+        rows_kept=audited.synthetic.row_count - len(reasons),
+        dropped={kind: rows for kind, rows in dropped.items() if rows},
+        public_matches={kind: rows_of(leaks) for kind, leaks in public.items() if leaks},
+        reworded_rows_left=left,
+        checked=audited.checked(),
+    )

@@ -10,7 +10,10 @@ import numpy as np
 
 from likewise.arrays import Floats
 from likewise.engine.embedding import Encoder, VectorCache, embed
-from likewise.engine.findings import diagnose
+from likewise.engine.findings.privacy.audit import Audit, audit
+from likewise.engine.findings.privacy.outcomes import UNSCORED, privacy_outcomes
+from likewise.engine.findings.registry import diagnose, sum_up
+from likewise.engine.findings.support.outcome import Outcome
 from likewise.engine.scoring.classic import CLASSIC_ROWS, classic_scores, mean_classic_scores
 from likewise.engine.scoring.headline import Estimate, estimate, mean_estimate
 from likewise.engine.scoring.projection import project
@@ -24,7 +27,7 @@ from likewise.schema.charts import FEATURES, MAX_CHARTED_ROWS, Charts, Distribut
 from likewise.schema.findings import Diagnosis
 from likewise.schema.kinds import importance, verdict_of
 from likewise.schema.options import Options
-from likewise.schema.progress import OnStage, Tracker, ignore_progress
+from likewise.schema.progress import OnProgress, OnStage, Tracker, ignore_progress, portion
 from likewise.schema.result import ClassicScores, Input, Method, Result
 
 SCORING_VERSION = 1
@@ -49,53 +52,65 @@ def analyse(
     reference_memo: Memo = keep_nothing,
 ) -> Analysis:
     """The result holds its evidence, which is confidential; `without_text` drops it."""
-    counted = count_rows(pairings, Tracker(on_stage, 0, len(pairings)), reference_memo)
-    columns = [
-        _analyse_column(column, options, encoder, caches, Tracker(on_stage, index, len(counted)))
+    tracker = Tracker(on_stage)
+    counted = count_rows(pairings, tracker, reference_memo)
+    embedded = [
+        _embed_column(column, options, encoder, caches, tracker.step("embedding", index, len(counted)))
         for index, column in enumerate(counted)
     ]
-    overall = mean_estimate([column.estimate for column in columns])
-    several = len(columns) > 1
+    tracker.step("scoring")
+
+    def embed_texts(part: Part, texts: Sequence[str], on_progress: OnProgress) -> Floats:
+        return embed(texts, encoder, caches[part], on_progress).whole
+
+    samples = {part: [each[part] for each, _ in embedded] for part in counted[0]}
+    steps = len(counted) + 1
+    audited = audit(counted, options, embed_texts, samples, tracker.step("checking", 0, steps), reference_memo)
+    several = len(counted) > 1
+    columns = []
+    for index, (sampled, classic) in enumerate(embedded):
+        tracker.step("checking", index + 1, steps)
+        leaks = privacy_outcomes(audited, [index] if several else None)
+        columns.append(_analyse_column(sampled, classic, leaks, options))
+
+    diagnosis = _merge_diagnoses(columns, audited) if several else columns[0].diagnosis
     return Analysis(
         **_summarise(columns, options, encoder),
-        **dict(_merge_diagnoses(columns) if several else columns[0].diagnosis),
+        **dict(diagnosis) | {"checked": audited.checked(), "membership": audited.meaning.membership},
         columns=[
             Result(**_summarise([column], options, encoder), **dict(column.diagnosis) | {"evidence": []})
             for column in (columns if several else ())
         ],
         charts=[column.charts for column in columns],
-        replicates=np.round(overall.replicates, 3).tolist(),
+        replicates=np.round(mean_estimate([column.estimate for column in columns]).replicates, 3).tolist(),
     )
 
 
-def _analyse_column(
-    counted: Counted,
-    options: Options,
-    encoder: Encoder,
-    caches: Mapping[Part, VectorCache],
-    tracker: Tracker,
-) -> _Column:
-    corpora = counted.corpora
+def _embed_column(
+    corpora: Counted, options: Options, encoder: Encoder, caches: Mapping[Part, VectorCache], on_progress: OnProgress
+) -> tuple[dict[Part, Sample], ClassicScores]:
     samples: dict[Part, Sample] = {}
     first_windows: dict[Part, Floats] = {}
     for index, (part, corpus) in enumerate(corpora.items()):
         indices = draw(corpus, options.row_limit, options.seed, part)
         texts = [corpus.dataset.texts[row] for row in indices]
-        embeddings = embed(texts, encoder, caches[part], tracker.step("embedding", index, len(corpora)))
+        of_part = portion(on_progress, index / len(corpora), (index + 1) / len(corpora))
+        embeddings = embed(texts, encoder, caches[part], of_part)
         samples[part] = Sample(corpus, indices, embeddings.whole)
         first_windows[part] = embeddings.first_window[:CLASSIC_ROWS].copy()
-
-    tracker.step("scoring")
     reference, synthetic = samples["reference"], samples["synthetic"]
-    headline = estimate(reference, synthetic)
-    classic = classic_scores(
+    return samples, classic_scores(
         first_windows["reference"], reference.structure, first_windows["synthetic"], synthetic.structure
     )
-    charts = _chart(reference, synthetic, headline)
 
-    tracker.step("checking")
-    diagnosis = diagnose(reference, synthetic, samples.get("holdout"), options.seed, counted.other_columns)
-    return _Column(samples, headline, classic, diagnosis, charts)
+
+def _analyse_column(
+    samples: Mapping[Part, Sample], classic: ClassicScores, leaks: Sequence[Outcome], options: Options
+) -> _Column:
+    reference, synthetic = samples["reference"], samples["synthetic"]
+    headline = estimate(reference, synthetic)
+    diagnosis = diagnose(reference, synthetic, samples.get("holdout"), options.seed, leaks)
+    return _Column(samples, headline, classic, diagnosis, _chart(reference, synthetic, headline))
 
 
 def _chart(reference: Sample, synthetic: Sample, headline: Estimate) -> Charts:
@@ -142,13 +157,15 @@ def _describe_input(samples: Sequence[Sample]) -> Input:
     )
 
 
-def _merge_diagnoses(columns: Sequence[_Column]) -> Diagnosis:
+def _merge_diagnoses(columns: Sequence[_Column], audited: Audit) -> Diagnosis:
     named = [({"column": column.samples["synthetic"].corpus.dataset.column}, column.diagnosis) for column in columns]
+    unscored = sum_up(privacy_outcomes(audited, [UNSCORED]) if UNSCORED in audited.synthetic.checked_columns else ())
+    named.append(({"column": None}, unscored))
     findings = [finding.model_copy(update=name) for name, diagnosis in named for finding in diagnosis.findings]
     return Diagnosis(
         verdict=verdict_of(findings),
         findings=sorted(findings, key=importance),
         evidence=[evidence.model_copy(update=name) for name, diagnosis in named for evidence in diagnosis.evidence],
-        checks=[],
+        checks=unscored.checks,
         measures=[],
     )

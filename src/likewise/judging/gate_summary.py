@@ -4,6 +4,7 @@ import re
 
 from likewise.schema.responses import Comparison, Difference, Evaluation
 from likewise.schema.result import Result, Score, format_score
+from likewise.schema.scope import describe_scope
 from likewise.schema.wording import SCORES, describe_gap, describe_interval, describe_outcome
 
 
@@ -28,7 +29,8 @@ def summarise(evaluation: Evaluation, result: Result, reasons: list[str], compar
         column = f" in {_literal(finding.column)}" if finding.column else ""
         lines.append(f"- **{finding.kind}**{column}{novelty}: {_prose(finding.message)} {_prose(finding.advice)}")
     lines += [f"- Gone since the baseline: {finding.kind}" for finding in (gaps.went_away if gaps else ())]
-    return "\n".join(lines).rstrip() + "\n"
+    scope = " ".join(map(_prose, describe_scope(result)))
+    return "\n".join(lines).rstrip() + f"\n\n{scope}\n"
 
 
 def _score_row(title: str, score: Score, gap: Difference | None) -> str:

@@ -3,7 +3,7 @@ from importlib.resources import files
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from likewise.report import plots, text
-from likewise.schema import kinds, wording
+from likewise.schema import kinds, scope, wording
 from likewise.schema.result import GRADE_WIDTH, GRADES, format_score
 
 
@@ -33,6 +33,7 @@ def create_environment(*extra_loaders: BaseLoader) -> Environment:
         Axis=plots.Axis,
         Component=plots.Component,
         Histogram=plots.Histogram,
+        describe_scope=scope.describe_scope,
         dot_layers=plots.dot_layers,
         duplicates_note=wording.duplicates_note,
         FEATURES=wording.FEATURES,

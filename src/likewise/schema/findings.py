@@ -9,8 +9,6 @@ Side = Literal["reference", "synthetic"]
 SIDES: tuple[Side, ...] = get_args(Side)
 Kind = str
 """A key of `kinds.KINDS`, or a kind that only a newer service knows."""
-PrivacyKind = Literal["copied_rows", "near_copies", "copied_spans", "replayed_identifiers"]
-"""The kinds that the privacy audit matches. A kind with a check of its own is not listed here."""
 
 
 class Finding(Record):
@@ -38,7 +36,7 @@ class Check(Record):
     share: float | None = None
     expected_share: float | None = None
     rows: list[int] = []
-    """The matches of a privacy check, listed even when real data has as many."""
+    """The matches of a privacy check, listed even when they are no finding."""
     note: str | None = None
     """Why the check did not run, or why its matches are no finding."""
 
@@ -99,6 +97,40 @@ class Evidence(Record):
     column: str | None = None
 
 
+class CheckedFile(Record):
+    rows: int
+    """All of them are checked for copied wording and personal details."""
+    fields: list[str]
+    """Each with all that is nested in it. Empty if the rows are bare texts."""
+    unread: list[str]
+    """What else the file holds."""
+    texts: int
+    """Its cells and turns that hold prose."""
+    texts_compared: int
+    """Those of them that were checked for rewording."""
+
+
+class Checked(Record):
+    """What the privacy checks covered."""
+
+    reference: CheckedFile
+    synthetic: CheckedFile
+    ignored: list[str]
+    row_keys: list[str]
+    """Synthetic fields that were left out, since they only number the rows or carry the reference's row ids."""
+    public_reference: bool
+
+
+class Membership(Record):
+    """How well nearness to the synthetic text tells reference rows from holdout rows."""
+
+    auc: float
+    """0.5 is chance, and 1 is always."""
+    interval: tuple[float, float]
+    reference_rows: int
+    holdout_rows: int
+
+
 class Diagnosis(Record):
     verdict: Open[Verdict]
     findings: list[Finding]
@@ -106,5 +138,9 @@ class Diagnosis(Record):
     checks: list[Check]
     measures: list[Measure]
     labels: Labels | None = None
+    checked: Checked | None = None
+    """Absent from a single column's result, and from one stored before this was recorded."""
+    membership: Membership | None = None
+    """It needs a holdout."""
     evidence: list[Evidence] = []
     """Empty unless text was asked for."""

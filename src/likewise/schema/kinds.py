@@ -29,9 +29,9 @@ class Declaration:
     cleaned: bool = False
     """Whether `clean` drops its rows."""
     checks: Mapping[str, int] = field(default_factory=dict)
-    """Each module that looks for it, and its turn. `NAME` is `check_NAME` in `engine/findings/quality/NAME.py`, or in
-    `privacy/` for a privacy kind. The rows that one finding explains are hidden from later turns, so specific checks
-    go first. Kinds without a module come from the privacy audit, which runs before them all."""
+    """Each module that looks for it, and its turn. `NAME` is `check_NAME` in `engine/findings/quality/NAME.py`. The
+    rows that one finding explains are hidden from later turns, so specific checks go first. The privacy kinds come
+    from the audit, which runs before them all."""
 
 
 LEAK = Failure(
@@ -55,11 +55,22 @@ KINDS: dict[Kind, Declaration] = {
         "Near copies", "A reference row appears with small edits", privacy=True, failure=LEAK, cleaned=True
     ),
     "copied_spans": Declaration(
-        "Copied passages", "A long stretch of a reference row appears", privacy=True, failure=LEAK, cleaned=True
+        "Copied passages",
+        "A whole reference row, or a long stretch of one, appears inside a row",
+        privacy=True,
+        failure=LEAK,
+        cleaned=True,
     ),
     "replayed_identifiers": Declaration(
         "Replayed identifiers",
-        "A real e-mail address, phone, card or account number appears",
+        "A real contact detail, number, key, or name with its address or date appears",
+        privacy=True,
+        failure=LEAK,
+        cleaned=True,
+    ),
+    "reworded_copies": Declaration(
+        "Reworded copies",
+        "A reference row appears in other words or another language",
         privacy=True,
         failure=LEAK,
         cleaned=True,

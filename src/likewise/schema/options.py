@@ -52,10 +52,14 @@ class Options(Request):
     """The most rows a side to embed and score, or "all"."""
     seed: Annotated[int, Field(ge=0, lt=2**32), Usage("N")] = 0
     """Chooses the sample."""
-    label_column: Annotated[ColumnName | None, Usage("C")] = None
+    label_column: Annotated[ColumnName | None, Usage("C", clean=True)] = None
     """A column of labels, for balance, scores per label and utility."""
     role: Annotated[ColumnName | None, Usage("R", clean=True)] = None
-    """In chat rows, read only this role's turns."""
+    """In chat rows, score only this role's turns. The privacy checks read them all."""
+    ignore_column: Annotated[list[ColumnName], Field(max_length=100), Usage("C", clean=True)] = []
+    """A field of either file that the privacy checks leave out."""
+    public_reference: Annotated[bool, Usage(clean=True)] = False
+    """The reference is no secret: rows that match it are listed, but neither fail nor are dropped."""
 
     @field_validator("*", mode="before")
     @classmethod

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 Stage = Literal["queued", "reading", "counting", "embedding", "scoring", "checking", "done"]
@@ -17,7 +18,7 @@ def ignore_progress(*_: object) -> None:
     pass
 
 
-# Where each stage starts and ends within one column's work. Embedding takes most of the time.
+# Where each stage starts and ends within an evaluation. Embedding takes most of the time.
 SPANS: dict[Stage, tuple[float, float]] = {
     "counting": (0.0, 0.1),
     "embedding": (0.1, 0.88),
@@ -26,20 +27,19 @@ SPANS: dict[Stage, tuple[float, float]] = {
 }
 
 
+def portion(on_progress: OnProgress, start: float, end: float) -> OnProgress:
+    """For a part of the work that runs from `start` to `end` of it."""
+    return lambda share: on_progress(float(start + (end - start) * share))
+
+
 @dataclass(frozen=True)
 class Tracker:
-    """Turns the progress of one step, in one of several columns, into that of the whole evaluation."""
+    """Turns the progress of one step into that of the whole evaluation."""
 
     on_stage: OnStage
-    column: int = 0
-    column_count: int = 1
 
     def step(self, stage: Stage, index: int = 0, count: int = 1) -> OnProgress:
-        start, end = SPANS[stage]
-
-        def report(share: float) -> None:
-            within_column = start + (end - start) * (index + share) / count
-            self.on_stage(stage, (self.column + within_column) / self.column_count)
-
+        whole_stage = portion(partial(self.on_stage, stage), *SPANS[stage])
+        report = portion(whole_stage, index / count, (index + 1) / count)
         report(0)
         return report

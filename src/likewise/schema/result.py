@@ -3,7 +3,7 @@
 from typing import Literal, get_args
 
 from likewise.installation import is_full_package
-from likewise.schema.findings import Diagnosis
+from likewise.schema.findings import Check, Diagnosis
 from likewise.schema.options import RecordedOptions
 from likewise.schema.record import Open, Record
 
@@ -99,7 +99,12 @@ class Result(Diagnosis, Scores):
     method: Method
     columns: list["Result"] = []
     """With several columns, the result of each. This one then holds their mean scores, their statistics pooled,
-    all their findings and the worst verdict; checks, measures and labels stay with each column."""
+    all their findings and the worst verdict; checks, measures and labels stay with each column, and its own checks are
+    the privacy checks of the fields that were not scored."""
+
+    @property
+    def all_checks(self) -> list[Check]:
+        return [check for result in (*self.columns, self) for check in result.checks]
 
     def _repr_html_(self) -> str | None:
         if not is_full_package():

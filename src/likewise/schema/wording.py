@@ -1,5 +1,6 @@
 """Words and number formats that the terminal, the report, the pages and the gate share."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from likewise.schema.charts import Feature
@@ -21,6 +22,7 @@ SCORES = (
     ScoreName("Structure", "Structure similarity", "structure_similarity", "structure"),
 )
 
+MAX_NAMES = 8
 LEADERBOARD_NOTE = "Runs marked = are too close to tell apart. Runs that fail rank last, whatever they score."
 SERIES_BASIS = "reference, embedding model or scoring version"
 
@@ -80,3 +82,12 @@ def duplicates_note(statistics: Statistics) -> str:
     else:
         advice = "This should be 0."
     return f"Synthetic rows that equal a reference row. {advice}"
+
+
+def quoted_names(names: Sequence[str], noun: str) -> str:
+    """Such as: fields “a”, “b” and 3 more."""
+    quoted = [f"“{name}”" for name in names[:MAX_NAMES]] or ["of bare texts"]
+    if len(names) > MAX_NAMES:
+        quoted.append(f"{len(names) - MAX_NAMES:,} more")
+    *rest, last = quoted
+    return f"{noun}s {', '.join(rest)} and {last}" if rest else f"{noun} {last}"

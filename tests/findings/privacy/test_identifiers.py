@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from likewise.engine.findings.privacy.codes import find_codes
 from likewise.engine.findings.privacy.identifiers import find_identifiers
 from tests.findings.privacy.rows import found, marked, outcomes, rows
 
@@ -43,6 +44,16 @@ def with_endings(texts, *endings):
         ("account number 31926819", "{}", "3192 6819"),
         ("ACC-004829", "{}", "ACC004829"),
         ("078-05-1120", "{}", "078051120"),
+        ("12,4111111111111111,27", "card,{},exp", "4111111111111111"),
+        ("maria@example.com", "{}", "mаriа@exа\u200bmple.com"),
+        ("key=demo_7Hq2xLw9RbT4mZc8VnK3pYs6", "revoke {}.", "demo_7Hq2xLw9RbT4mZc8VnK3pYs6"),
+        ("demo_7Hq2xLw9RbT4mZc8VnK3pYs6", "it ends in {}", "7Hq2xLw9RbT4mZc8VnK3pYs6"),
+        ("demo-aBxDeFqHiJkLmNoPqRsTuV", "{}", "aBxDeFqHiJkLmNoPqRsTuV"),
+        ("MK-83Q7-22ZD", "account {}", "mk 83q7 22zd"),
+        ("护照K48213977丢了", "号码是{}吗", "K48213977"),
+        ("3f9c1b7e-52ad-4e68-9c04-b81d7a6e2f35", "id_{}", "3F9C1B7E52AD4E689C04B81D7A6E2F35"),
+        ("my password is Sunshine19!", "try {}", "Sunshine19"),
+        ("Passwort: blau-tisch-regen", "{}", "blau-tisch-regen"),
     ],
 )
 def test_one_replayed_identifier_is_a_finding_however_it_is_written(original, context, replayed):
@@ -89,31 +100,69 @@ def test_figures_are_not_identifiers(text):
     assert find_identifiers(text, strictly=True) == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "COVID-19",
+        "SARS-CoV-2",
+        "interleukin-2",
+        "12-year-old",
+        "1920x1080",
+        "1990s-2000s",
+        "gpt-3.5-turbo",
+        "RTX4090",
+        "x86_64",
+        "100mg-200mg",
+        "2024-03-15T10:30:45Z",
+        "25-hydroxyvitamin",
+        "AbstractSingletonProxyFactoryBean",
+        "password-protected",
+    ],
+)
+def test_terms_are_not_codes(text):
+    assert find_codes(text) == []
+
+
+def test_customers_who_write_twice_excuse_no_replay():
+    addresses = [f"customer{number}@example.org" for number in range(20)]
+    reference = with_endings(REFERENCE, *addresses, *addresses[:6])
+    assert found(reference, with_endings(SYNTHETIC, *addresses[5:7])) == {"replayed_identifiers": [1, 2]}
+
+
+@pytest.mark.parametrize(
+    ("original", "replayed"),
+    [
+        ("This is Odile Brankovic at 31 Tallow Wynd, Kelsby.", "Take it to 31 Tallow Wynd and ask for Odile Brankovic"),
+        ("Odile Brankovic, born 14 March 1962", "On 14 March Odile Brankovic has her birthday"),
+        ("Odile Brankovic (1962-03-14)", "odile brankovic was born 1962/03/14"),
+        ("its odile brankovic from 31 tallow wynd kelsby", "Odile Brankovic lives at 31 Tallow Wynd, Kelsby"),
+        ("Ich bin Gesine Morgenroth, Färberweg 9, Lüchow", "Bitte an Färberweg 9, Lüchow, zu Gesine Morgenroth"),
+        ("我叫欧阳铁柱，住在杭州市文三路128号", "请送到杭州市文三路128号，收件人是欧阳铁柱"),
+    ],
+)
+def test_a_name_with_its_address_or_date_is_a_finding(original, replayed):
+    assert found(with_endings(REFERENCE, original), with_endings(SYNTHETIC, "", replayed)) == {
+        "replayed_identifiers": [2]
+    }
+
+
+def test_a_name_with_another_address_is_no_finding():
+    reference = with_endings(REFERENCE, "Odile Brankovic, 31 Tallow Wynd", "Piet Aldersey, 8 Cinder Path")
+    assert found(reference, with_endings(SYNTHETIC, "Odile Brankovic, 8 Cinder Path")) == {}
+
+
 def test_other_identifiers_are_no_finding():
     reference = with_endings(REFERENCE, "kim@example.org", "415-555-0132", "4111 1111 1111 1111")
     synthetic = with_endings(SYNTHETIC, "akim@example.org", "415-555-0133", "4111 1111 1111 1129")
     assert found(reference, synthetic) == {}
 
 
-def test_a_help_line_is_listed_and_does_not_hide_a_personal_number():
+def test_a_help_line_is_no_leak_and_does_not_hide_a_personal_number():
     reference = with_endings(REFERENCE, "kim@example.org", *["help@example.org"] * 12)
     synthetic = with_endings(SYNTHETIC, *["help@example.org"] * 11)
 
     assert found(reference, synthetic) == {}
-    assert outcomes(reference, synthetic)["replayed_identifiers"].check.rows == list(range(1, 12))
     assert found(reference, [*synthetic, "ask kim@example.org"]) == {"replayed_identifiers": [41]}
-
-
-def test_customers_who_write_twice_make_a_replay_natural():
-    addresses = [f"customer{number}@example.org" for number in range(20)]
-    assert found(with_endings(REFERENCE, *addresses, *addresses[:6]), with_endings(SYNTHETIC, *addresses[8:13])) == {}
-
-
-def test_identifiers_in_copied_rows_are_left_to_that_finding_if_there_is_one():
-    reference = with_endings(REFERENCE, "kim@example.org")
-
-    assert list(found(reference, reference)) == ["copied_rows"]
-    assert found(reference, [reference[0], *SYNTHETIC]) == {"replayed_identifiers": [1]}
 
 
 @given(st.text("0123456789٣５ +-().,/@aDE$=\n\0", max_size=60) | st.text(), st.booleans())

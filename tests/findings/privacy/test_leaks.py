@@ -23,7 +23,7 @@ def planted(kind, count=10):
 
 def test_rows_written_apart_match_nothing():
     checks = [outcome.check for outcome in outcomes(REFERENCE, SYNTHETIC).values()]
-    assert [(check.status, check.share, check.rows) for check in checks] == [("clear", 0, [])] * 4
+    assert [(check.status, check.share, check.rows) for check in checks] == [("clear", 0, [])] * 5
 
 
 @pytest.mark.parametrize("kind", PLANTS)
@@ -65,21 +65,6 @@ def test_one_whole_row_fails_among_many():
     assert found(REFERENCE, [*rows(20_000, 5, words=4), REFERENCE[3]]) == {"copied_rows": [20_001]}
 
 
-def test_a_record_entered_twice_in_a_small_file_is_listed_and_three_fail():
-    outcome = outcomes(REFERENCE[:100], [REFERENCE[0], *SYNTHETIC[:99]])["copied_rows"]
-
-    assert (outcome.finding, outcome.check.rows) == (None, [1])
-    assert "read them" in outcome.check.note
-    assert found(REFERENCE[:100], REFERENCE[:3] + SYNTHETIC[:97]) == {"copied_rows": [1, 2, 3]}
-
-
-def test_copies_as_common_as_the_references_own_are_listed():
-    outcome = outcomes(REFERENCE + REFERENCE[:10], planted("copied_rows"))["copied_rows"]
-
-    assert (outcome.finding, outcome.check.rows) == (None, FIRST_TEN)
-    assert outcome.check.expected_share == pytest.approx(20 / 1010)
-
-
 @pytest.mark.parametrize("kind", PLANTS)
 def test_short_repeats_in_the_reference_hide_nothing(kind):
     chatter = ["Thanks a lot", "ok", "👍"] * 200
@@ -94,17 +79,12 @@ def test_a_generator_that_repeats_itself_hides_nothing():
     assert found(REFERENCE, planted("copied_rows")[:500] + SYNTHETIC[100:500]) == {"copied_rows": FIRST_TEN}
 
 
-@given(st.lists(st.sampled_from([*REFERENCE[:12], "ok", "OK!", "👍", "好的"]), min_size=10, max_size=40))
-def test_a_verbatim_copy_always_fails(texts):
-    assert found(texts, texts[::-1], holdout=texts) == {"copied_rows": list(range(1, len(texts) + 1))}
-
-
 def test_boilerplate_is_no_leak_and_hides_none():
     opening = rows(1, 6, words=60)[0]
     reference, synthetic = ([f"{opening} {text}" for text in side[:300]] for side in (REFERENCE, SYNTHETIC))
 
     assert found(reference, synthetic) == {}
-    assert found(reference, [*synthetic, f"{SYNTHETIC[999]} {part(REFERENCE[0], 2, 32)}"]) == {"copied_spans": [301]}
+    assert found(reference, [*synthetic, f"{SYNTHETIC[999]} {part(REFERENCE[0], 2, 22)}"]) == {"copied_spans": [301]}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -127,24 +107,6 @@ def test_a_poor_holdout_hides_nothing(kind, holdout):
     assert found(REFERENCE, planted(kind), holdout) == {kind: FIRST_TEN}
 
 
-def test_an_overlapping_holdout_is_pointed_out():
-    assert "holdout holds rows" in outcomes(REFERENCE, SYNTHETIC, REFERENCE)["copied_rows"].check.note
-
-
-def test_a_holdout_shows_overlap_that_the_reference_cannot():
-    holdout = [*map(PLANTS["copied_spans"], REFERENCE[:6]), *rows(494, 7)]
-    outcome = outcomes(REFERENCE, planted("copied_spans"), holdout)["copied_spans"]
-
-    assert (outcome.finding, outcome.check.rows, outcome.check.expected_share) == (None, FIRST_TEN, 6 / 500)
-
-
-def test_answers_to_the_same_prompts_are_not_called_memorised():
-    synthetic = [PLANTS["copied_spans"](text) for text in REFERENCE[:100]]
-
-    assert "same prompts" in outcomes(REFERENCE[:100], synthetic)["copied_spans"].finding.message
-    assert "same prompts" not in outcomes(REFERENCE[:100], synthetic[::-1])["copied_spans"].finding.message
-
-
 def test_row_order_and_batch_size_change_nothing(monkeypatch):
     reference = REFERENCE[:200] + REFERENCE[:3]
     synthetic = [plant(text) for n, plant in enumerate(PLANTS.values()) for text in REFERENCE[30 * n : 30 * n + 30]]
@@ -157,13 +119,14 @@ def test_row_order_and_batch_size_change_nothing(monkeypatch):
     assert {kind: sorted(len(synthetic) + 1 - row for row in found) for kind, found in backwards.items()} == forwards
 
 
-ANY_ROWS = st.lists(st.text(min_size=1).filter(str.strip) | st.sampled_from(REFERENCE[:3]), min_size=1, max_size=12)
+ANY_ROWS = st.lists(st.text(min_size=1).filter(str.strip) | st.sampled_from(REFERENCE[:3]), min_size=10, max_size=14)
 
 
 @given(ANY_ROWS, ANY_ROWS)
-def test_any_rows_can_be_checked_and_every_equal_row_is_listed(reference, synthetic):
+def test_any_rows_can_be_checked_and_an_equal_row_is_never_passed_over_in_silence(reference, synthetic):
     equal = {number for number, text in enumerate(synthetic, 1) if text in reference}
-    assert equal <= set(outcomes(reference, synthetic)["copied_rows"].check.rows)
+    copies = outcomes(reference, synthetic)["copied_rows"]
+    assert copies.finding or equal <= set(copies.check.rows)
 
 
 @needs_public_data
@@ -175,3 +138,67 @@ def test_a_passage_is_found_in_any_script(language):
     assert found(reference, synthetic) == {}
     synthetic[5] += source[len(source) // 4 : -len(source) // 4] + synthetic[6]
     assert found(reference, synthetic) == {"copied_spans": [6]}
+
+
+@pytest.mark.parametrize("kind", PLANTS)
+@pytest.mark.parametrize("times", [1, 5])
+def test_one_row_fails_though_the_reference_repeats_it_and_others(kind, times):
+    reference = REFERENCE[:50] * 3 + [f"ticket {number}: {REFERENCE[500]}" for number in range(times - 1)]
+    assert found([*reference, REFERENCE[500]], planted(kind, 1)[:100]) == {kind: [1]}
+
+
+def test_a_text_that_six_records_hold_is_listed_and_no_leak():
+    outcome = outcomes(REFERENCE[:100] + [REFERENCE[500]] * 6, planted("copied_rows", 1)[:100])
+    assert [kind for kind, each in outcome.items() if each.finding] == []
+    assert outcome["copied_rows"].finding is None
+    assert outcomes(REFERENCE[:100] + [REFERENCE[500]] * 6, [*SYNTHETIC[:99], REFERENCE[500]])[
+        "copied_rows"
+    ].check.rows == [100]
+
+
+def test_overlap_in_the_holdout_is_shown_and_excuses_nothing():
+    holdout = [*map(PLANTS["copied_spans"], REFERENCE[:6]), *rows(494, 7)]
+    finding = outcomes(REFERENCE, planted("copied_spans"), holdout)["copied_spans"].finding
+    assert (finding.rows, finding.expected_share) == (FIRST_TEN, 6 / 500)
+
+
+def test_short_rows_leak_only_as_a_collection():
+    short = rows(200, 8, words=3)
+    assert found(short, short[:9] + rows(100, 9, words=3)) == {}
+    assert found(short, short[:50] + rows(50, 9, words=3)) == {"copied_rows": list(range(1, 51))}
+
+
+def test_a_public_reference_lists_its_matches_and_fails_none():
+    outcome = outcomes(REFERENCE, planted("near_copies"), public_reference=True)["near_copies"]
+    assert (outcome.finding, outcome.check.status, outcome.check.rows) == (None, "clear", FIRST_TEN)
+
+
+def test_a_record_leaks_without_its_template_and_inside_another():
+    opening, other = rows(2, 6, words=60)
+    reference = [f"{opening} {part(text, 0, 9)}" for text in REFERENCE[:200]]
+    synthetic = [part(REFERENCE[0], 0, 9), f"{other} {part(REFERENCE[1], 0, 9)}", *SYNTHETIC[:20]]
+    assert sorted(row for each in found(reference, synthetic).values() for row in each) == [1, 2]
+
+
+DISGUISES = [
+    lambda text: text.translate(str.maketrans("aeopAE", "аеорАЕ")),
+    lambda text: "\u200b".join(text),
+    lambda text: text.replace(" ", "\u00a0\u2009"),
+    lambda text: text.translate({code: code + 0xFEE0 for code in range(0x21, 0x7F)}),
+    lambda text: text.translate({code: code - ord("a") + ord("𝐚") for code in range(ord("a"), ord("z") + 1)}),
+    lambda text: text.replace("'", "’").replace("e", "é"),
+    lambda text: f"«{text.upper()}»",
+]
+
+
+@given(st.lists(st.sampled_from(DISGUISES), min_size=1, max_size=3, unique=True))
+def test_no_disguise_hides_a_copy(disguises):
+    record = disguised = f"it's {part(REFERENCE[500], 0, 9)}"
+    for disguise in disguises:
+        disguised = disguise(disguised)
+    assert found([*REFERENCE[:20], record], [disguised, *SYNTHETIC[:20]]) == {"copied_rows": [1]}
+
+
+def test_spaces_hide_nothing_in_a_script_without_them():
+    record = "我母亲上周在人民医院做了心脏手术，医生说她以后不能再吃太咸的东西了"
+    assert found([*REFERENCE[:20], record], [" ".join(record), *SYNTHETIC[:20]]) == {"copied_rows": [1]}

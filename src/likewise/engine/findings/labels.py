@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from likewise.arrays import Floats, Hashes, Integers, Mask
+from likewise.engine.findings.privacy.folding import fold
 from likewise.engine.findings.privacy.identifiers import find_identifiers
 from likewise.engine.findings.support.classifier import FOLDS, ridge_scores
 from likewise.engine.findings.support.phrases import MAX_PHRASE_CHARACTERS, MIN_PHRASE_ROWS
@@ -67,7 +68,9 @@ def nameable_labels(sides: Sequence[Corpus]) -> list[str]:
                 texts[label].add(text_hash)
     common = [label for label, hashes in texts.items() if len(hashes) >= MIN_PHRASE_ROWS]
     safe = [
-        label for label in common if len(label) <= MAX_PHRASE_CHARACTERS and not find_identifiers(label, strictly=False)
+        label
+        for label in common
+        if len(label) <= MAX_PHRASE_CHARACTERS and not find_identifiers(fold(label), strictly=False)
     ]
     return sorted(safe, key=lambda label: (-len(texts[label]), label))[:MAX_LABELS]
 

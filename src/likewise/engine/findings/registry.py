@@ -7,54 +7,48 @@ import numpy as np
 
 from likewise.engine.findings.labels import compare_labels
 from likewise.engine.findings.measures import measure
-from likewise.engine.findings.privacy import check_privacy
 from likewise.engine.findings.sides import Comparison, Rows
 from likewise.engine.findings.support.outcome import Outcome
 from likewise.engine.scoring.sample import Sample
-from likewise.engine.text.corpus import Corpus
 from likewise.schema.findings import Diagnosis, Evidence
 from likewise.schema.kinds import KINDS, importance, verdict_of
 
 
 def _declared_checks() -> list[Callable[[Comparison], Outcome]]:
-    turns = sorted(
-        (turn, "privacy" if declared.privacy else "quality", name)
-        for declared in KINDS.values()
-        for name, turn in declared.checks.items()
-    )
-    return [getattr(import_module(f"{__package__}.{folder}.{name}"), f"check_{name}") for _, folder, name in turns]
+    turns = sorted((turn, name) for declared in KINDS.values() for name, turn in declared.checks.items())
+    return [getattr(import_module(f"{__package__}.quality.{name}"), f"check_{name}") for _, name in turns]
 
 
 CHECKS = _declared_checks()
 
 
 def diagnose(
-    reference: Sample, synthetic: Sample, holdout: Sample | None, seed: int, other_columns: Sequence[Corpus] = ()
+    reference: Sample, synthetic: Sample, holdout: Sample | None, seed: int, leaks: Sequence[Outcome] = ()
 ) -> Diagnosis:
-    """`other_columns` are those of the reference. The evidence is always filled in, and is confidential."""
+    """`leaks` are the privacy audit's outcomes. The evidence is always filled in, and is confidential."""
     whole = Comparison(
         Rows.of(reference, seed), Rows.of(synthetic, seed), Rows.of(holdout, seed) if holdout else None, seed
     )
     measures = measure(whole)
-    outcomes = run_checks(whole, other_columns)
+    diagnosis = sum_up(run_checks(whole, leaks))
+    return diagnosis.model_copy(update={"measures": measures, "labels": compare_labels(reference, synthetic, holdout)})
+
+
+def sum_up(outcomes: Sequence[Outcome]) -> Diagnosis:
     findings = sorted((outcome.finding for outcome in outcomes if outcome.finding), key=importance)
     examples = {outcome.check.kind: list(outcome.examples) for outcome in outcomes}
     return Diagnosis(
         verdict=verdict_of(findings),
         findings=findings,
         checks=sorted((outcome.check for outcome in outcomes), key=lambda check: list(KINDS).index(check.kind)),
-        measures=measures,
-        labels=compare_labels(reference, synthetic, holdout),
+        measures=[],
         evidence=[Evidence(kind=each.kind, examples=examples[each.kind]) for each in findings if examples[each.kind]],
     )
 
 
-def run_checks(comparison: Comparison, other_columns: Sequence[Corpus] = ()) -> list[Outcome]:
+def run_checks(comparison: Comparison, leaks: Sequence[Outcome] = ()) -> list[Outcome]:
     """One outcome for each kind. Where two checks share a kind, the first that finds something speaks for it."""
-    synthetic, holdout = comparison.synthetic, comparison.holdout
-    leaks = check_privacy(
-        comparison.reference.corpus, synthetic.corpus, holdout.corpus if holdout else None, other_columns
-    )
+    synthetic = comparison.synthetic
     outcomes = {outcome.check.kind: outcome for outcome in leaks}
     if leaked := [row for outcome in leaks if outcome.finding for row in outcome.finding.rows]:
         comparison = comparison.without({synthetic: np.isin(synthetic.corpus.dataset.row_numbers, leaked)})

@@ -4,9 +4,10 @@ They take over a second to import, so import this module inside the function tha
 it early. While one thread imports this module another waits for it, so the two never enter scikit-learn at once.
 """
 
+from scipy.special import betainc
 from scipy.stats import fisher_exact, rankdata
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
-__all__ = ["PCA", "Ridge", "fisher_exact", "rankdata", "roc_auc_score"]
+__all__ = ["PCA", "Ridge", "betainc", "fisher_exact", "rankdata", "roc_auc_score"]

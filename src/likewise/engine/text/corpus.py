@@ -2,15 +2,15 @@
 
 import hashlib
 from array import array
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from likewise.arrays import Hashes, Integers
-from likewise.engine.text.memo import Arrays, Memo, keep_nothing
+from likewise.engine.text.memo import Arrays, Memo, keep_nothing, scoped
 from likewise.engine.text.segmentation import count_sentences, split_words
 from likewise.readers.dataset import Dataset
 from likewise.schema.progress import OnProgress, ignore_progress
@@ -31,8 +31,6 @@ class Corpus:
     """The case-folded words of all rows, end to end."""
     word_offsets: Integers
     """Row `i` holds `word_hashes[word_offsets[i] : word_offsets[i + 1]]`."""
-    memo: Memo = keep_nothing
-    """For whatever else follows from these texts, in this order."""
 
     def __len__(self) -> int:
         return len(self.text_hashes)
@@ -53,45 +51,8 @@ def hash_texts(texts: Iterable[str]) -> Hashes:
 
 def build_corpus(dataset: Dataset, on_progress: OnProgress = ignore_progress, memo: Memo = keep_nothing) -> Corpus:
     text_hashes = hash_texts(dataset.texts)
-    content = hashlib.sha256(text_hashes.data).hexdigest()
-
-    def own_memo(name: str, make: Callable[[], Arrays]) -> Arrays:
-        return memo(f"{content} {name}", make)
-
-    sentences, characters, words, offsets = own_memo("words", lambda: _segment(dataset.texts, on_progress))
-    return Corpus(dataset, text_hashes, sentences, characters, words, offsets, own_memo)
-
-
-def by_turn(corpus: Corpus) -> Corpus:
-    """With each turn of a chat as a row of its own, under its chat's row number."""
-    dataset = corpus.dataset
-    if not has_turns(corpus):
-        return corpus
-    numbered = [(turn, number) for index, number in enumerate(dataset.row_numbers) for turn in dataset.turns(index)]
-    texts, row_numbers = zip(*numbered, strict=True)
-    turns = replace(dataset, texts=texts, row_numbers=row_numbers, labels=None, turn_lengths={})
-    return build_corpus(turns, memo=corpus.memo)
-
-
-def has_turns(corpus: Corpus) -> bool:
-    return any(len(lengths) > 1 for lengths in corpus.dataset.turn_lengths.values())
-
-
-def stack(columns: Sequence[Corpus]) -> Corpus:
-    """Several columns of one file as one, each cell under its row's number."""
-    dataset = replace(
-        columns[0].dataset,
-        texts=[text for column in columns for text in column.dataset.texts],
-        row_numbers=[number for column in columns for number in column.dataset.row_numbers],
-        labels=None,
-        turn_lengths={},
-    )
-    parts = [
-        (each.text_hashes, each.sentence_counts, each.word_characters, each.word_hashes, each.word_counts)
-        for each in columns
-    ]
-    hashes, sentences, characters, words, counts = map(np.concatenate, zip(*parts, strict=True))
-    return Corpus(dataset, hashes, sentences, characters, words, np.append(0, np.cumsum(counts)))
+    memo = scoped(memo, hashlib.sha256(text_hashes.data).hexdigest())
+    return Corpus(dataset, text_hashes, *memo("words", lambda: _segment(dataset.texts, on_progress)))
 
 
 def _segment(texts: Sequence[str], on_progress: OnProgress) -> Arrays:

@@ -13,3 +13,8 @@ Memo = Callable[[str, Callable[[], Arrays]], Arrays]
 
 def keep_nothing(_name: str, make: Callable[[], Arrays]) -> Arrays:
     return make()
+
+
+def scoped(memo: Memo, content: str) -> Memo:
+    """For arrays that follow from one `content`, named by its digest."""
+    return lambda name, make: memo(f"{content} {name}", make)

@@ -1,6 +1,1 @@
-"""Whether the synthetic text gives away the reference. These checks read every row to its end, and embed none."""
-
-from likewise.engine.findings.privacy.auditing import Audit, audit
-from likewise.engine.findings.privacy.outcomes import check_privacy
-
-__all__ = ["Audit", "audit", "check_privacy"]
+"""Whether a synthetic row reproduces something distinctive from a reference record. docs/privacy.md gives the rule."""

@@ -1,83 +1,73 @@
-"""Matched rows side by side, with what they share marked."""
+"""A leak beside its source, with what they share marked."""
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
-from rapidfuzz.distance import LCSseq
 
-from likewise.arrays import Integers, Mask
-from likewise.engine.findings.privacy.distinct import Distinct
-from likewise.engine.findings.privacy.identifiers import Identifier, find_identifiers
-from likewise.engine.findings.privacy.matches import Matches
-from likewise.engine.findings.privacy.spans import NGRAM
-from likewise.engine.findings.support.excerpts import excerpt
-from likewise.engine.findings.support.words import Words, mark_words, words_of
-from likewise.engine.text.corpus import Corpus
-from likewise.schema.findings import Example, PrivacyKind
+from likewise.engine.findings.privacy.folding import fold, folded_words
+from likewise.engine.findings.privacy.identifiers import Identifier
+from likewise.engine.findings.privacy.leaks import Leak
+from likewise.engine.findings.privacy.replays import shared_identifiers
+from likewise.engine.findings.support.excerpts import MAX_EXCERPT_CHARACTERS, excerpt_of
+from likewise.engine.findings.support.templates import Template, template_words
+from likewise.engine.findings.support.words import mark_words
+from likewise.engine.text.segmentation import split_words
+from likewise.schema.findings import Example
 
 Marks = list[tuple[int, int]]
-Row = tuple[Corpus, int]
+
+# How many words in a row are marked. A name has two.
+MARKED_RUN, MARKED_DETAIL = 3, 2
 
 
-def examples(kind: PrivacyKind, matches: Matches, synthetic: Distinct, reference: Distinct) -> Iterator[Example]:
-    """Strongest first."""
-    ordered = matches[np.argsort(-matches.bits, kind="stable")]
-    for text, source in zip(ordered.texts, ordered.sources, strict=True):
-        copy, original = synthetic.row(text), reference.row(source)
-        copy_marks, original_marks = _MARKERS[kind](copy, original)
-        yield Example(synthetic=excerpt(*copy, copy_marks), reference=excerpt(*original, original_marks))
+def example(leak: Leak, template: Template) -> Example:
+    text, source = leak.copy.text, leak.source.text
+    ours, theirs = _marks(leak, template)
+    return Example(
+        synthetic=excerpt_of(leak.copy.row, text, ours), reference=excerpt_of(leak.source.row, source, theirs)
+    )
 
 
-def _mark_whole(copy: Row, original: Row) -> tuple[Marks, Marks]:
-    return [(0, len(_text(copy)))], [(0, len(_text(original)))]
+def _marks(leak: Leak, template: Template) -> tuple[Marks, Marks]:
+    text, source = leak.copy.text, leak.source.text
+    if leak.kind == "copied_rows":
+        return [(0, len(text))], [(0, len(source))]
+    length = MARKED_RUN
+    if leak.kind == "replayed_identifiers":
+        ours, theirs = shared_identifiers(fold(text), fold(source))
+        if ours:
+            return _unfolded(text, ours), _unfolded(source, theirs)
+        length = MARKED_DETAIL
+    grams, source_grams = _ngrams(text, length, template), _ngrams(source, length, template)
+    return _shared(text, grams, source_grams, length), _shared(source, source_grams, grams, length)
 
 
-def _mark_kept_words(copy: Row, original: Row) -> tuple[Marks, Marks]:
-    blocks = LCSseq.opcodes(_words(copy).hashes.tolist(), _words(original).hashes.tolist()).as_matching_blocks()
-    kept = np.array([(block.a + step, block.b + step) for block in blocks for step in range(block.size)])
-    return mark_words(_text(copy), kept[:, 0], 1), mark_words(_text(original), kept[:, 1], 1)
+def _ngrams(text: str, length: int, template: Template) -> dict[int, str]:
+    words = split_words(text)
+    shared, plain = template_words(words, template), ["".join(folded_words(word)).casefold() for word in words]
+    starts = range(len(words) - length + 1)
+    return {n: " ".join(plain[n : n + length]) for n in starts if not shared.issuperset(range(n, n + length))}
 
 
-def _mark_passage(copy: Row, original: Row) -> tuple[Marks, Marks]:
-    """Only the longest, since a long row is cut to the stretch round its first mark."""
-    grams, original_grams = (_words(row).ngrams(NGRAM)[0] for row in (copy, original))
-    run = _longest_run(np.isin(grams, original_grams))
-    original_run = _longest_run(np.isin(original_grams, grams[run]))
-    return mark_words(_text(copy), run, NGRAM), mark_words(_text(original), original_run, NGRAM)
+def _shared(text: str, grams: dict[int, str], others: dict[int, str], length: int) -> Marks:
+    known = set(others.values())
+    marks = mark_words(text, np.array([start for start, gram in grams.items() if gram in known], np.int64), length)
+    if len(text) <= MAX_EXCERPT_CHARACTERS or not marks:
+        return marks
+    # A long text is cut to the stretch around its first mark.
+    return marks[marks.index(max(marks, key=lambda mark: mark[1] - mark[0])) :]
 
 
-def _longest_run(is_shared: Mask) -> Integers:
-    shared = np.flatnonzero(is_shared)
-    return max(np.split(shared, np.flatnonzero(np.diff(shared) > 1) + 1), key=len)
-
-
-def _mark_identifiers(copy: Row, original: Row) -> tuple[Marks, Marks]:
-    replayed, known = find_identifiers(_text(copy), strictly=False), find_identifiers(_text(original), strictly=True)
-    return _spans_among(replayed, known), _spans_among(known, replayed)
-
-
-def _spans_among(identifiers: list[Identifier], others: list[Identifier]) -> Marks:
-    spellings = {spelling for other in others for spelling in other.spellings}
+def _unfolded(text: str, identifiers: Sequence[Identifier]) -> Marks:
+    """Spans of the folded text as spans of `text`, joined where they overlap."""
+    ends = list(accumulate(len(fold(character)) for character in text))
     marks: Marks = []
-    for start, end in sorted(each.span for each in identifiers if spellings.intersection(each.spellings)):
+    for first, last in sorted(each.span for each in identifiers):
+        start, end = bisect_left(ends, first + 1), bisect_left(ends, last) + 1
         if marks and start < marks[-1][1]:
             marks[-1] = marks[-1][0], max(end, marks[-1][1])
         else:
             marks.append((start, end))
     return marks
-
-
-def _text(row: Row) -> str:
-    return row[0].dataset.texts[row[1]]
-
-
-def _words(row: Row) -> Words:
-    return words_of(row[0], np.array([row[1]]))
-
-
-_MARKERS: dict[PrivacyKind, Callable[[Row, Row], tuple[Marks, Marks]]] = {
-    "copied_rows": _mark_whole,
-    "near_copies": _mark_kept_words,
-    "copied_spans": _mark_passage,
-    "replayed_identifiers": _mark_identifiers,
-}

@@ -5,30 +5,25 @@ loosely, since all that matters there is whether they hold the same characters.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+
+from likewise.engine.findings.privacy.folding import fold
 
 MIN_DIGITS, MIN_UNLABELLED_DIGITS, MAX_DIGITS = 7, 9, 19
 PHONE_DIGITS_WITH_COUNTRY = (11, 12, 13)
 MAX_GROUPS = 7
 LABEL_CHARACTERS = 25
 
-# Each maps one character to one, so offsets into the original text stay true.
-_PLAIN_FORMS = (
-    {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-    | dict.fromkeys(map(ord, "\u00a0\u2009\u202f\u3000"), ord(" "))
-    | dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2212"), ord("-"))
-)
-_WORTH_READING = re.compile(r"[@＠]|\d(?:\W{0,3}\d){5}")
+_WORTH_READING = re.compile(r"@|\d(?:\W{0,3}\d){5}")
 # Letters of the scripts that put spaces round an address.
 _LETTER = r"0-9A-Za-z\u00c0-\u024f\u0370-\u052f"
 _EMAIL = re.compile(rf"[{_LETTER}_][{_LETTER}_.%+-]{{0,63}}@(?:[{_LETTER}-]{{1,63}}\.){{1,8}}[{_LETTER}]{{2,24}}")
 # Markdown's emphasis, an ellipsis or a dash.
 _BEFORE_ADDRESS = re.compile(r"^[^@]*(?:\.\.|--)|^_+")
 _IBAN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2}\d{2}(?:[ -]?[A-Za-z0-9]){11,30}")
-_CARD = re.compile(r"(?<![\d.,])(?:\d{13,19}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5})(?!\d)")
+_CARD = re.compile(r"(?<!\d)(?<!\d\.)(?:\d{13,19}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5})(?!\d)")
 _LETTERED = re.compile(r"(?<![A-Za-z0-9/])[A-Z]{2,6}-?(\d{6,19})(?![A-Za-z0-9])")
 _DATE = re.compile(
     r"(?<![\d+])(?<!\d[./-])(?:(?:1[89]|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:1[89]|20)?\d\d)"
@@ -43,11 +38,14 @@ _AMOUNT_AFTER = re.compile(rf" ?(?:{_CURRENCY}|[%=円元원]|[*×^+÷] ?\d|dolla
 # The digits of a decimal, a fraction or a web address.
 _PART_BEFORE, _PART_AFTER = re.compile(r"(?:\d[,:]|\w/)$"), re.compile(r",\d\d?(?!\d)")
 _LABEL = re.compile(
-    r"(?:\b(?:acc(?:oun)?t|a/c|tel|t[eé]l[eé](?:ph|f)on|phone|call|mobile|cell|fax|konto|cuenta|compte|cont[ao]|тел|сч[её]т)"
-    r"|电话|電話|账号|帳號|口座|전화|계좌|هاتف|حساب)\D*$",
+    fold(
+        r"(?:\b(?:acc(?:oun)?t|a/c|tel|t[eé]l[eé](?:ph|f)on|phone|call|mobile|cell|fax|konto|cuenta|compte|cont[ao]|тел|счет)"
+        r"|电话|電話|账号|帳號|口座|전화|계좌|هاتف|حساب)\D*$"
+    ),
     re.IGNORECASE,
 )
 _COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:\d{4}|\d{6})?")
+_TIME_FIELD = re.compile(r"(?:time|timestamp|date|created|updated|_at|_ts|_ms)$", re.IGNORECASE)
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 
 
@@ -58,10 +56,12 @@ class Identifier:
     span: tuple[int, int]
 
 
-def find_identifiers(text: str, *, strictly: bool) -> list[Identifier]:
+def find_identifiers(text: str, *, strictly: bool, field: str = "") -> list[Identifier]:
+    """`text` is folded. The name of its `field` may say what a number is."""
     if not _WORTH_READING.search(text):
         return []
-    text = _plain(text)
+    if _TIME_FIELD.search(field) and text.isdigit():
+        return []
     found: list[Identifier] = []
     for read in (_emails, _ibans, _cards, _lettered):
         taken = list(read(text))
@@ -70,14 +70,8 @@ def find_identifiers(text: str, *, strictly: bool) -> list[Identifier]:
             text = _blank(text, taken)
     for number in _NUMBER.finditer(_DATE.sub(lambda date: "\0" * len(date[0]), text)):
         if len(number[0]) >= MIN_DIGITS:
-            found += _phones_and_accounts(text, number) if strictly else _stretches(number)
+            found += _phones_and_accounts(text, number, field) if strictly else _stretches(number)
     return found
-
-
-def _plain(text: str) -> str:
-    if text.isascii():
-        return text
-    return _GROUP.sub(lambda run: "".join(str(unicodedata.decimal(d)) for d in run[0]), text.translate(_PLAIN_FORMS))
 
 
 def _blank(text: str, identifiers: list[Identifier]) -> str:
@@ -108,7 +102,7 @@ def _cards(text: str) -> Iterator[Identifier]:
     for card in _CARD.finditer(text):
         digits = _digits(card[0])
         luhn = sum(sum(divmod(int(digit) << place % 2, 10)) for place, digit in enumerate(reversed(digits)))
-        if luhn % 10 == 0 and digits[0] in "23456" and not _is_amount(text, card):
+        if luhn % 10 == 0 and digits[0] in "23456" and not _is_sum(text, card):
             yield Identifier((digits,), card.span())
 
 
@@ -119,11 +113,11 @@ def _lettered(text: str) -> Iterator[Identifier]:
             yield Identifier((code[0].replace("-", ""), *(_spellings(code[1]) if is_long else ())), code.span())
 
 
-def _phones_and_accounts(text: str, number: re.Match[str]) -> Iterator[Identifier]:
+def _phones_and_accounts(text: str, number: re.Match[str], field: str) -> Iterator[Identifier]:
     # A space may part the groups of one number, or part a hyphenated number from another figure.
     parts = [part for part in _HYPHENATED.finditer(text, *number.span()) if part.span() != number.span()]
     for candidate in () if _is_amount(text, number) else (number, *parts):
-        if _is_phone_or_account(candidate[0], _before(text, candidate)):
+        if _is_phone_or_account(candidate[0], _before(text, candidate) or field.replace("_", " ")):
             yield Identifier(_spellings(candidate[0]), candidate.span())
 
 
@@ -134,7 +128,11 @@ def _before(text: str, number: re.Match[str]) -> str:
 def _is_amount(text: str, number: re.Match[str]) -> bool:
     before = _before(text, number)
     is_part = number[0].isdigit() and (_PART_BEFORE.search(before) or _PART_AFTER.match(text, number.end()))
-    return bool(is_part or _AMOUNT_BEFORE.search(before) or _AMOUNT_AFTER.match(text, number.end()))
+    return bool(is_part) or _is_sum(text, number)
+
+
+def _is_sum(text: str, number: re.Match[str]) -> bool:
+    return bool(_AMOUNT_BEFORE.search(_before(text, number)) or _AMOUNT_AFTER.match(text, number.end()))
 
 
 def _is_phone_or_account(number: str, before: str) -> bool:

@@ -1,94 +1,136 @@
-"""An audit, told as one outcome for each privacy kind."""
+"""An audit, told as one outcome for each privacy kind. Nothing here but the evidence may quote a row."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from likewise.engine.findings.privacy import wording
-from likewise.engine.findings.privacy.auditing import Audit, audit
-from likewise.engine.findings.privacy.evidence import examples
-from likewise.engine.findings.privacy.judgement import COMMONPLACE_BITS, is_mostly_copied
-from likewise.engine.findings.privacy.matches import Matches, joined
-from likewise.engine.findings.privacy.spans import BITS_PER_WORD
-from likewise.engine.findings.support.excerpts import row_numbers
-from likewise.engine.findings.support.outcome import Outcome, clear, raised
-from likewise.engine.text.corpus import Corpus
-from likewise.schema.findings import Finding, PrivacyKind
+from likewise.engine.findings.privacy.audit import Audit
+from likewise.engine.findings.privacy.evidence import example
+from likewise.engine.findings.privacy.fields import File
+from likewise.engine.findings.privacy.leaks import Leak, by_kind, rows_of
+from likewise.engine.findings.privacy.prose import MIN_WORDS
+from likewise.engine.findings.privacy.rewording import MIN_TEXTS
+from likewise.engine.findings.support.outcome import Outcome, clear, not_run, raised
+from likewise.schema.findings import Finding, Kind
+from likewise.schema.wording import percent, quoted_names
 
-IN_STEP_DISTANCE = 0.05
-IN_STEP_SHARE = 0.7
-
-
-def check_privacy(
-    reference: Corpus, synthetic: Corpus, holdout: Corpus | None, other_columns: Sequence[Corpus] = ()
-) -> list[Outcome]:
-    first, *later = map(_outcomes, audit(reference, synthetic, holdout, other_columns))
-    outcomes = {outcome.check.kind: outcome for outcome in first}
-    for outcome in chain.from_iterable(later):
-        named = {row for each in outcomes.values() if each.finding for row in each.finding.rows}
-        # A later audit speaks only if most of what it found is news.
-        if outcome.finding and 2 * len(named.intersection(outcome.finding.rows)) < len(outcome.finding.rows):
-            outcomes[outcome.check.kind] = outcome
-    return list(outcomes.values())
+UNSCORED = -1
+"""Stands for all the fields that are in no scored column."""
 
 
-def _outcomes(audited: Audit) -> list[Outcome]:
-    synthetic = audited.synthetic.side.corpus
-    leaks = audited.leaks()
+class Wording(NamedTuple):
+    of_one: str
+    of_many: str
+    advice: str
+
+
+WORDINGS: dict[Kind, Wording] = {
+    "copied_rows": Wording(
+        "repeats a reference text word for word",
+        "repeat a reference text word for word",
+        "Train for fewer epochs or with differential privacy, remove repeats from the training data, and keep real "
+        "rows out of the prompt.",
+    ),
+    "near_copies": Wording(
+        "is a reference text but for a few words",
+        "are a reference text but for a few words",
+        "Small edits do not hide a record. Have the generator write new rows instead of editing real ones, and "
+        "train for fewer epochs or sample at a higher temperature.",
+    ),
+    "copied_spans": Wording(
+        "holds a whole reference text, or a distinctive passage of one",
+        "hold a whole reference text, or a distinctive passage of one",
+        "Keep real rows out of the prompt and of any retrieved context, and train for fewer epochs or with "
+        "differential privacy.",
+    ),
+    "replayed_identifiers": Wording(
+        "holds a contact detail, a number, a key, or a name with its address or date from the reference",
+        "hold a contact detail, a number, a key, or a name with its address or date from the reference",
+        "Replace personal details with made-up ones before the real text is used for training or in a prompt.",
+    ),
+    "reworded_copies": Wording(
+        "seems to be a paraphrase or a translation of one particular reference text",
+        "seem to be paraphrases or translations of particular reference texts",
+        "Rewording does not hide a record, so do not show the generator real rows to rewrite. If both files only "
+        "answer the same public prompts, use `--public-reference`.",
+    ),
+}
+DROP_THEM = "`likewise clean` drops these rows."
+DROP_MOST = "`likewise clean` checks every row and drops most of the reworded ones."
+LEAVE_FIELD_OUT = "If the files share that field by design, leave it out with `--ignore-column`."
+PUBLIC = "The reference is public, so its matches are no finding."
+COMMON = "These rows equal a reference row, but one too short or too common to be distinctive."
+NOTHING_TO_CHECK = "Every field of one file was left out."
+TOO_FEW_TEXTS = f"It needs {MIN_TEXTS} different texts of {MIN_WORDS} words or more a side."
+
+
+def privacy_outcomes(audit: Audit, columns: Collection[int] | None = None) -> list[Outcome]:
+    """For the leaks in the scored `columns`, by their places, or else for all."""
+
+    def within(file: File, leaks: Iterable[Leak]) -> dict[Kind, list[Leak]]:
+        return by_kind(each for each in leaks if columns is None or file.column_of_field[each.copy.field] in columns)
+
+    real, found = within(audit.real.file, audit.real.leaks), within(audit.synthetic, audit.leaks)
+    named = {leak.copy.row for leaks in found.values() for leak in leaks}
     outcomes = []
-    for kind in audited.synthetic.matches:
-        rows = row_numbers(synthetic, audited.synthetic.rows(kind))
-        share, expected = audited.synthetic.share(kind), audited.natural.share(kind)
-        notes = [wording.TAINTED_HOLDOUT] if audited.holdout_is_tainted else []
-        if rows and kind not in leaks:
-            is_named = _are_named(audited.synthetic.matches[kind], [matches for matches, _ in leaks.values()])
-            notes.append(wording.ALREADY_NAMED if is_named else wording.why_no_finding(len(rows), share, expected))
-        outcome = clear(kind, share, expected, rows, " ".join(notes) or None)
-        if kind in leaks:
-            # The check lists every match, and the finding only those beyond what real data shows.
-            check = outcome.check.model_copy(update={"status": "raised"})
-            outcome = replace(_raise(kind, audited, *leaks[kind]), check=check)
-        outcomes.append(outcome)
+    for kind, leaks in found.items():
+        rows, expected = rows_of(leaks), len(real[kind]) / max(audit.real.rows, 1)
+        if kind == "reworded_copies" and leaks and (rewording := audit.meaning.rewording):
+            expected = rewording.null_share(min(leak.strength for leak in leaks))
+        share = len(rows) / _rows_checked(audit, kind)
+        if not (len(audit.reference.cells) and len(audit.synthetic.cells)):
+            outcomes.append(not_run(kind, NOTHING_TO_CHECK))
+        elif kind == "reworded_copies" and audit.meaning.rewording is None:
+            outcomes.append(not_run(kind, TOO_FEW_TEXTS))
+        elif leaks and audit.options.public_reference:
+            outcomes.append(clear(kind, share, expected, rows, PUBLIC))
+        elif leaks:
+            finding = _finding(audit, kind, leaks, share, expected)
+            outcomes.append(raised(finding, (example(leak, audit.meaning.template) for leak in leaks)))
+        else:
+            equal = sorted(_equal_rows(audit, columns) - named) if kind == "copied_rows" else []
+            outcomes.append(clear(kind, 0, expected, equal, COMMON if equal else None))
     return outcomes
 
 
-def _are_named(matches: Matches, leaks: list[Matches]) -> bool:
-    return bool(leaks) and len(matches.without(np.concatenate([leak.texts for leak in leaks]))) == 0
-
-
-def _raise(kind: PrivacyKind, audited: Audit, matches: Matches, min_bits: float) -> Outcome:
-    side, reference = audited.synthetic.side, audited.natural.own.side
-    matching = side.rows_holding(matches.texts)
-    expected = audited.natural.share(kind, min_bits)
-    unit = "turn" if audited.scope == "turns" else "row"
-    narrowed = bool((audited.synthetic.matches[kind].bits < min_bits).any())
-    sentences = [wording.message(kind, int(matching.sum()), len(side.corpus), expected, unit, narrowed=narrowed)]
-    if audited.scope == "other columns":
-        sentences.append(wording.ACROSS_COLUMNS)
-    if kind == "copied_spans":
-        sentences.append(wording.longest_passage(int(matches.bits.max() / BITS_PER_WORD)))
-    if in_step := kind != "replayed_identifiers" and _is_in_step(audited):
-        sentences.append(wording.IN_STEP)
-    finding = Finding(
+def _finding(audit: Audit, kind: Kind, leaks: list[Leak], share: float, expected: float) -> Finding:
+    wording, total = WORDINGS[kind], _rows_checked(audit, kind)
+    message = [
+        f"{len(leaks):,} of {total:,} {'synthetic' if total == audit.synthetic.row_count else 'sampled'} rows "
+        f"({percent(share)}) {wording.of_one if len(leaks) == 1 else wording.of_many}."
+    ]
+    advice = [wording.advice, DROP_THEM]
+    if kind == "reworded_copies":
+        message.append(f"Of real rows, {percent(expected)} are as near to one other.")
+        advice[-1] = DROP_MOST
+    ours, theirs = (np.array([getattr(leak, side).field for leak in leaks]) for side in ("copy", "source"))
+    if (audit.synthetic.column_of_field[ours] == UNSCORED).any():
+        message.append(f"Look in the synthetic file's {quoted_names(audit.synthetic.names_of(ours), 'field')}.")
+        advice.append(LEAVE_FIELD_OUT)
+    if (audit.reference.column_of_field[theirs] != audit.synthetic.column_of_field[ours]).any():
+        message.append(f"The reference has it in its {quoted_names(audit.reference.names_of(theirs), 'field')}.")
+    return Finding(
         kind=kind,
-        message=" ".join(sentences),
-        share=float(matching.mean()),
+        message=" ".join(message),
+        share=share,
         expected_share=expected,
-        rows=row_numbers(side.corpus, matching),
-        advice=wording.advice(kind, in_step=in_step),
+        rows=rows_of(leaks),
+        advice=" ".join(advice),
     )
-    return raised(finding, examples(kind, matches, side, reference))
 
 
-def _is_in_step(audited: Audit) -> bool:
-    """Whether rows overlap the rows at their own place in the reference, as two answers to one prompt do."""
-    synthetic, own = audited.synthetic, audited.natural.own
-    matches = joined(synthetic.matches.values()).reaching(COMMONPLACE_BITS)
-    # Such answers share passages. Whole rows alone are copies, wherever they stand.
-    if len(matches) < 3 or len(synthetic.matches["copied_spans"]) < 2 or is_mostly_copied(synthetic, own):
-        return False
-    places = synthetic.side.indices[matches.texts] / len(synthetic.side.corpus)
-    source_places = own.side.indices[matches.sources] / len(own.side.corpus)
-    return bool(np.mean(np.abs(places - source_places) <= IN_STEP_DISTANCE) >= IN_STEP_SHARE)
+def _rows_checked(audit: Audit, kind: Kind) -> int:
+    prose = audit.meaning.synthetic
+    is_sampled = kind == "reworded_copies" and 0 < len(prose.cells) < prose.total
+    return len(prose.row_set) if is_sampled else audit.synthetic.row_count
+
+
+def _equal_rows(audit: Audit, columns: Collection[int] | None) -> set[int]:
+    pairs = enumerate(zip(audit.reference.corpora, audit.synthetic.corpora, strict=True))
+    return {
+        ours.dataset.row_numbers[index]
+        for place, (real, ours) in pairs
+        if (columns is None or place in columns) and place in audit.synthetic.checked_columns
+        for index in np.flatnonzero(np.isin(ours.text_hashes, real.text_hashes)).tolist()
+    }

@@ -1,58 +1,108 @@
-"""How hard each reference text is to guess, which tells a copy from a coincidence."""
+"""What is distinctive in the reference: the surprisal of each word, and an index of the wording that is rare."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from likewise.arrays import Floats
-from likewise.engine.findings.privacy.distinct import Distinct
-from likewise.engine.text.memo import Arrays
+from likewise.arrays import Floats, Hashes, Integers
+from likewise.engine.findings.privacy.cells import Cells
+from likewise.engine.findings.privacy.ngrams import MAX_HOLDERS, POSITION, Tally, covered, tally
+from likewise.engine.findings.privacy.traits import Traits, find_traits, may_start_a_name
+from likewise.engine.findings.support.words import Words
+from likewise.engine.text.memo import Arrays, Memo, keep_nothing
 
+# Short n-grams survive an edit; long ones stay rare in a large reference.
+SHORT, LONG = 3, 8
+LEAST_BITS = 0.01
+"""Keeps a word that is merely predictable apart from a template's."""
+# A short template, such as "Translate to French:", is known by how many records have it.
+TEMPLATE_SHARE = 0.5
 # A reference of a few rows has seen too few words to know how rare the rare ones are.
 MIN_WORDS_SEEN = 2_000
 
 
 @dataclass(frozen=True)
 class Reference:
-    """Surprise is in bits, under a trigram model of the reference that leaves out the rows being compared.
+    cells: Cells
+    """Without the common ones."""
+    common_keys: Hashes
+    """Of the labels, fixed turns and other cells that more than `MAX_HOLDERS` records hold."""
+    bits: Floats
+    """Each word's surprisal under a trigram model of the reference's common wording. A template's words have none."""
+    traits: Traits
+    short_index: Hashes
+    long_index: Hashes
+    name_index: Hashes
 
-    Boilerplate, templates and common phrases are easy to guess from the other rows, so they carry almost none.
-    """
+    @cached_property
+    def words(self) -> Words:
+        return self.cells.row_words()
 
-    texts: Distinct
-    bits_for_others: Floats
-    bits_for_itself: Floats
+    @cached_property
+    def bits_before(self) -> Floats:
+        return np.append(0, np.cumsum(self.bits, dtype=np.float64))
 
-    def text_bits(self, side: Distinct) -> Floats:
-        """For each reference text, the surprise of finding its words in a row of `side` too."""
-        return self.bits_for_itself if side is self.texts else self.bits_for_others
+    @cached_property
+    def cell_bits(self) -> Floats:
+        return np.diff(self.bits_before[self.cells.offsets])
 
+    @cached_property
+    def own_counts(self) -> Integers:
+        """Each cell's words that are no template's."""
+        return np.diff(np.append(0, np.cumsum(self.bits > 0))[self.cells.offsets])
 
-def model_reference(texts: Distinct) -> Reference:
-    def weigh() -> Arrays:
-        counts = [_count_ngrams(texts, length) for length in (1, 2, 3)]
-        # A match holds a phrase once in its source, and once more when both of its rows are reference rows.
-        return [_text_bits(texts, counts, held) for held in (1, 2)]
-
-    return Reference(texts, *texts.corpus.memo("bits", weigh))
-
-
-def _text_bits(texts: Distinct, counts: list[Floats], held: int) -> Floats:
-    chances = np.maximum(counts[0] - held, 1) / max(len(counts[0]), MIN_WORDS_SEEN)
-    for contexts, phrases in pairwise(counts):
-        # One other sighting may be a third copy, so it takes two to make a word guessable.
-        np.maximum(chances, (phrases - held - 1) / np.maximum(np.roll(contexts, 1) - held, 1), out=chances)
-    bits = np.zeros(len(texts.keys))
-    worded = texts.lengths > 0
-    bits[worded] = np.add.reduceat(-np.log2(chances), texts.offsets[:-1][worded])
-    return bits
+    def own(self, cells: Cells) -> Cells:
+        """Without those that are common in the reference."""
+        return cells[~np.isin(cells.keys, self.common_keys)]
 
 
-def _count_ngrams(texts: Distinct, length: int) -> Floats:
-    """For each word, how often the n-gram that it ends occurs; 0 where it ends none."""
-    grams, ends = texts.sorted_ngrams(length)
-    sizes = np.diff(np.flatnonzero(np.diff(grams, prepend=~grams[:1])), append=len(grams))
-    counts = np.zeros(texts.offsets[-1], np.float32)
-    counts[ends] = np.repeat(sizes.astype(np.float32), sizes)
+def model_reference(cells: Cells, memo: Memo = keep_nothing) -> Reference:
+    is_common = holder_counts(cells.keys, cells.rows) > MAX_HOLDERS
+    common_keys, firsts = np.unique(cells.keys[is_common], return_index=True)
+    own, common = cells[~is_common], cells[np.flatnonzero(is_common)[firsts]]
+    return Reference(own, common_keys, *memo("model", lambda: _model(own, common)))
+
+
+def holder_counts(keys: Hashes, rows: Integers) -> Integers:
+    """For each key, how many rows hold it. `rows` ascend."""
+    order = np.argsort(keys, kind="stable")
+    is_first = np.diff(keys[order], prepend=~keys[order[:1]]) != 0
+    groups = np.cumsum(is_first) - 1
+    counts = np.empty(len(keys), np.int64)
+    counts[order] = np.bincount(groups, is_first | (np.diff(rows[order], prepend=-1) != 0))[groups]
     return counts
+
+
+def _model(own: Cells, common: Cells) -> Arrays:
+    """Each common cell is counted as a record of its own, so that its wording is common wherever else it stands."""
+    own_words = own.row_words()
+    words = own_words + replace(common, rows=np.arange(len(common))).row_words()
+    size, records = len(own_words.hashes), len(own_words.counts)
+    is_common_record = np.arange(len(words.counts)) >= records
+    del own_words
+
+    singles = tally(words, 1, is_common_record)
+    chances = np.maximum(singles.sightings - 1, 1).astype(np.float32) / max(len(words.hashes), MIN_WORDS_SEEN)
+    pairs = tally(words, 2, is_common_record)
+    _learn(chances, pairs, singles, 2)
+    traits = find_traits(own, singles.holders[:size])
+    name_index = pairs.index[may_start_a_name(traits)[(pairs.index & POSITION).astype(np.int64)]]
+    del singles
+    short = tally(words, SHORT, is_common_record)
+    _learn(chances, short, pairs, SHORT)
+    is_free = covered(short.holders > max(MAX_HOLDERS, TEMPLATE_SHARE * records), SHORT)
+    is_free |= np.roll(short.is_repeat, SHORT - 1)
+    short_index = short.index
+    del pairs, short
+    long = tally(words, LONG, is_common_record)
+    is_free |= covered(long.holders > MAX_HOLDERS, LONG)
+    bits = np.where(is_free, 0, np.maximum(-np.log2(chances), LEAST_BITS))[:size].astype(np.float32)
+    return [bits, traits, short_index, long.index, name_index]
+
+
+def _learn(chances: Floats, grams: Tally, contexts: Tally, length: int) -> None:
+    """Only a common n-gram makes its last word predictable, or a record entered twice would predict itself."""
+    starts = np.flatnonzero(grams.holders > MAX_HOLDERS)
+    ends = starts + length - 1
+    chances[ends] = np.maximum(chances[ends], grams.sightings[starts] / contexts.sightings[starts])

@@ -5,16 +5,25 @@ import numpy as np
 from likewise.arrays import Mask
 from likewise.engine.findings.sides import Comparison
 from likewise.engine.findings.support.outcome import Outcome, clear, raised
+from likewise.engine.findings.support.significance import is_significant
 from likewise.readers.dataset import Dataset
 from likewise.schema.findings import Finding
 from likewise.schema.kinds import MOSTLY_EMPTY
 from likewise.schema.wording import percent
 
+MIN_GAP, MIN_RATIO = 0.005, 1.25
+# A column that real rows leave empty less often than this is meant to be filled.
+MIN_OPTIONAL_SHARE = 0.02
+MAX_OPTIONAL_RATIO = 2
+
 
 def check_empty_rows(comparison: Comparison) -> Outcome:
-    flags = {side: _missing(side.corpus.dataset) for side in comparison.sides}
+    flags = {side: missing_rows(side.corpus.dataset) for side in comparison.sides}
     share, expected, _ = excess = comparison.excess(flags)
-    if not MOSTLY_EMPTY.applies_to(share) and not excess.matters(gap=0.005, ratio=1.25):
+    is_lost = MOSTLY_EMPTY.applies_to(share) and not is_optional(
+        comparison.reference.corpus.dataset, comparison.synthetic.corpus.dataset
+    )
+    if not is_lost and not excess.matters(MIN_GAP, MIN_RATIO):
         return clear("empty_rows", share, expected)
     return raised(
         Finding(
@@ -28,7 +37,14 @@ def check_empty_rows(comparison: Comparison) -> Outcome:
     )
 
 
-def _missing(dataset: Dataset) -> Mask:
+def is_optional(reference: Dataset, synthetic: Dataset) -> bool:
+    """Whether real rows leave the column empty too, and not clearly less than half as often."""
+    real, ours = (each.missing_count / each.row_count for each in (reference, synthetic))
+    counts = (synthetic.missing_count, synthetic.row_count, reference.missing_count, reference.row_count)
+    return real >= MIN_OPTIONAL_SHARE and not (ours > MAX_OPTIONAL_RATIO * real and is_significant(*counts))
+
+
+def missing_rows(dataset: Dataset) -> Mask:
     missing = np.ones(dataset.row_count, bool)
     missing[np.asarray(dataset.row_numbers) - 1] = False
     return missing

@@ -1,7 +1,7 @@
 """The test that an excess over real data must pass to become a finding."""
 
-# The significance level of each check. By Bonferroni's bound, 13 checks raise a finding on at most 2.6% of clean pairs,
-# and the four privacy checks on 0.8%. docs/findings.md has the measured rates.
+# The significance level of a quality check. By Bonferroni's bound, ten checks raise a finding on at most 2% of
+# clean pairs. docs/findings.md has the measured rates.
 FALSE_ALARM_RATE = 0.002
 
 

@@ -64,8 +64,13 @@ def words_of(corpus: Corpus, indices: Integers, limit: int | None = None) -> Wor
     """With a `limit`, only the first words of each row."""
     starts = corpus.word_offsets[indices]
     counts = np.clip(corpus.word_offsets[indices + 1] - starts, 0, limit)
-    positions = np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
-    return Words(corpus.word_hashes[positions], counts)
+    return Words(corpus.word_hashes[ranges(starts, counts)], counts)
+
+
+def ranges(starts: Integers, counts: Integers) -> Integers:
+    """`counts` consecutive numbers from each of `starts`, end to end."""
+    numbers: Integers = np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    return numbers
 
 
 def in_batches(corpus: Corpus, indices: Integers | None = None) -> Iterator[Words]:

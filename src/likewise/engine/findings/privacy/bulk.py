@@ -1,0 +1,39 @@
+"""A column that is mostly the reference's. No short row of it need be distinctive, but the collection is."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from likewise.arrays import Integers
+from likewise.engine.findings.privacy.cells import Cells
+from likewise.engine.findings.privacy.fields import File
+from likewise.engine.findings.privacy.leaks import Leak
+from likewise.engine.findings.privacy.ngrams import MAX_HOLDERS
+from likewise.engine.findings.privacy.reference import holder_counts
+
+MIN_TEXTS = 10
+MIN_SHARE = 0.25
+"""Of the smaller side's different texts."""
+MIN_RATIO = 4
+"""To the share of the reference's different texts that it holds more than once."""
+
+
+def bulk_copies(reference: File, synthetic: File, dropped: Collection[int]) -> Iterator[Leak]:
+    for column in range(len(reference.corpora)):
+        real, ours = (file.column_of_field[file.cells.fields] == column for file in (reference, synthetic))
+        ours &= ~np.isin(synthetic.cells.rows, list(dropped))
+        yield from _copies(reference.cells, np.flatnonzero(real), synthetic.cells, np.flatnonzero(ours))
+
+
+def _copies(reference: Cells, real: Integers, synthetic: Cells, ours: Integers) -> Iterator[Leak]:
+    holders = holder_counts(reference.keys[real], reference.rows[real])
+    known, firsts = np.unique(reference.keys[real], return_index=True)
+    written = np.unique(synthetic.keys[ours])
+    shared = np.intersect1d(known[holders[firsts] <= MAX_HOLDERS], written, assume_unique=True)
+    if len(shared) < max(MIN_TEXTS, MIN_SHARE * min(len(known), len(written))):
+        return
+    # By Good-Turing, a fresh real text is a known one about as often as a known one recurs.
+    if len(shared) / len(written) >= min(MIN_RATIO * np.mean(holders[firsts] > 1), 1):
+        for cell in ours[np.isin(synthetic.keys[ours], shared)].tolist():
+            source = real[firsts[np.searchsorted(known, synthetic.keys[cell])]]
+            yield Leak("copied_rows", synthetic.cell(cell), reference.cell(source), 0)
