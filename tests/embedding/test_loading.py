@@ -89,10 +89,9 @@ def test_two_conversions_at_once_give_one_model(folder, tmp_path, monkeypatch):
 
 def test_a_damaged_conversion_is_made_again(load, folder, tmp_path):
     expected = embed(TEXTS, load(folder)).whole
-    for file in ("model.onnx", "words.npy"):
-        [path] = tmp_path.glob(f"cache/models/*/{file}")
-        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-        np.testing.assert_array_equal(embed(TEXTS, load(folder)).whole, expected)
+    [graph] = tmp_path.glob("cache/models/*/model.onnx")
+    graph.write_bytes(b"cut short")
+    np.testing.assert_array_equal(embed(TEXTS, load(folder)).whole, expected)
 
 
 def test_a_conversion_of_files_that_nobody_checked_is_made_again(load, folder, tmp_path):

@@ -68,6 +68,8 @@ def test_killed_it_leaves_nothing_running_and_starts_again_on_the_same_data(sett
 def test_each_killed_part_returns_and_jobs_run_again(settings):
     with running_service(settings, 0, 1) as service:
         assert set(service.parts) == {"postgres", "redis", "api", "worker-1"}
+        api_variables = program_of(service.parts["api"]).environ()
+        assert api_variables["LIKEWISE_DATABASE_DISK"] == str(settings.data_dir.resolve() / "postgres")
         for part in service.parts.values():
             tether, family = part.tether, descendants(part.tether.pid)
             program_of(part).kill()

@@ -22,6 +22,7 @@ from likewise.local.part import free_port
 from likewise.service.backend import Backend
 from likewise.service.store.database import Database
 from likewise.service.store.schema import alembic_config, migrate
+from likewise.settings import Settings
 from likewise_api.routes.operation import _ask_postgres
 from likewise_worker.attempt import run_next_job
 from tests.service.save_database import SAVED, TEAM
@@ -110,6 +111,24 @@ def test_it_never_starts_empty_beside_its_old_tables(empty_database):
     migrate(url)
     assert (schemas_with_runs(url), run(url, "SELECT name FROM teams")) == (["public"], [TEAM])
     run(url, "CREATE TABLE public.alembic_version (version_num text CONSTRAINT alembic_version_pkc PRIMARY KEY)")
+
+
+def test_a_job_that_waited_through_the_upgrade_runs(empty_database, backend):
+    restore_first_release(empty_database)
+    run(
+        empty_database,
+        """
+        DELETE FROM outcomes; DELETE FROM statistics;
+        UPDATE evaluations SET status = 'queued', finished_at = NULL;
+        INSERT INTO jobs (id, team_id, evaluation_id, state, is_shard, shard_count, attempt, failures)
+        SELECT id, team_id, id, 'queued', false, 0, 0, 0 FROM evaluations ORDER BY created_at LIMIT 1
+        """,
+    )
+    migrate(empty_database)
+    settings = Settings(database_url=empty_database, broker_url=backend.settings.broker_url)
+    with closing(Backend.connect(settings)) as upgraded:
+        run_next_job(upgraded, "test")
+    assert run(empty_database, "SELECT status FROM evaluations ORDER BY created_at") == ["succeeded", "queued"]
 
 
 def test_another_users_service_can_share_the_database(empty_database, user):
