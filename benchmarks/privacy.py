@@ -52,7 +52,7 @@ def _sample(column: Counted, part: str) -> Sample:
 
 def matches(columns: Sequence[Counted]) -> list[Leak]:
     files = read_files(columns, [], keep_nothing)
-    return Matcher(files["reference"], None).find(files["synthetic"].cells)
+    return [leak for leak in Matcher(files["reference"], None).find(files["synthetic"].cells) if leak.is_distinctive]
 
 
 def sizes_of(rows: Rows) -> list[int]:

@@ -176,3 +176,8 @@ def test_what_is_read_strictly_is_also_read_loosely(groups, separator):
     text = f"phone {separator.join(groups)}"
     loose = {spelling for each in find_identifiers(text, strictly=False) for spelling in each.spellings}
     assert all(each.spellings[0] in loose for each in find_identifiers(text, strictly=True))
+
+
+def test_a_sum_beside_two_capitals_is_no_address():
+    reference = with_endings(REFERENCE, "Working: Suppose there are 14*12=168 eggs")
+    assert found(reference, with_endings(SYNTHETIC, "Working: Suppose he earns 14*12=168 dollars")) == {}

@@ -202,3 +202,10 @@ def test_no_disguise_hides_a_copy(disguises):
 def test_spaces_hide_nothing_in_a_script_without_them():
     record = "我母亲上周在人民医院做了心脏手术，医生说她以后不能再吃太咸的东西了"
     assert found([*REFERENCE[:20], record], [" ".join(record), *SYNTHETIC[:20]]) == {"copied_rows": [1]}
+
+
+def test_short_rows_with_a_word_changed_leak_only_in_numbers():
+    short = rows(200, 8, words=10)
+    edited = [f"{part(text, 0, 5)} changed {part(text, 6, 10)}" for text in short]
+    assert found(short, edited[:1] + SYNTHETIC[:199]) == {}
+    assert found(short, edited[:10] + SYNTHETIC[:190]) == {"near_copies": FIRST_TEN}

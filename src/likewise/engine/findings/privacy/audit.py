@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from likewise.engine.findings.privacy.bulk import bulk_copies
+from likewise.engine.findings.privacy.bulk import bulk_copies, has_too_many_edits
 from likewise.engine.findings.privacy.cells import Cells
 from likewise.engine.findings.privacy.fields import File, read_files, row_key_fields
 from likewise.engine.findings.privacy.leaks import Leak
@@ -50,7 +50,12 @@ class Audit:
 
     @cached_property
     def leaks(self) -> list[Leak]:
-        found = [*self.matches, *bulk_copies(self.reference, self.synthetic, self.dropped), *self.meaning.leaks()]
+        matches = [leak for leak in self.matches if leak.copy.row not in self.dropped]
+        if not has_too_many_edits(
+            matches, self.synthetic.row_count - len(self.dropped), self.real.leaks, self.real.rows
+        ):
+            matches = [leak for leak in matches if leak.is_distinctive]
+        found = [*matches, *bulk_copies(self.reference, self.synthetic, self.dropped), *self.meaning.leaks()]
         return [leak for leak in found if leak.copy.row not in self.dropped]
 
     def without(self, rows: Collection[int]) -> "Audit":

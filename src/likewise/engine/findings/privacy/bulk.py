@@ -1,6 +1,6 @@
-"""A column that is mostly the reference's. No short row of it need be distinctive, but the collection is."""
+"""Matches that are too short to be distinctive one by one, but far too many to be chance."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -10,12 +10,26 @@ from likewise.engine.findings.privacy.fields import File
 from likewise.engine.findings.privacy.leaks import Leak
 from likewise.engine.findings.privacy.ngrams import MAX_HOLDERS
 from likewise.engine.findings.privacy.reference import holder_counts
+from likewise.engine.findings.support.significance import FALSE_ALARM_RATE, excess_p_value
 
 MIN_TEXTS = 10
 MIN_SHARE = 0.25
 """Of the smaller side's different texts."""
 MIN_RATIO = 4
-"""To the share of the reference's different texts that it holds more than once."""
+"""Of the share of matches to what real rows show."""
+LEVEL_IN_A_LEAKING_FILE = 0.15
+"""Its verdict is settled, so this only decides which rows are named and dropped."""
+
+
+def has_too_many_edits(matches: Sequence[Leak], rows: int, real_matches: Sequence[Leak], real_rows: int) -> bool:
+    """Whether clearly more short reference texts come back with a small edit than do in real rows."""
+    ours, real = (
+        len({leak.source.row for leak in each if not leak.is_distinctive}) for each in (matches, real_matches)
+    )
+    if not ours or ours * real_rows < MIN_RATIO * real * rows:
+        return False
+    level = LEVEL_IN_A_LEAKING_FILE if any(leak.is_distinctive for leak in matches) else FALSE_ALARM_RATE
+    return excess_p_value(min(ours, rows), rows, min(real, real_rows), real_rows) < level
 
 
 def bulk_copies(reference: File, synthetic: File, dropped: Collection[int]) -> Iterator[Leak]:

@@ -21,7 +21,7 @@ WHOLE_BITS = 32
 """For a whole text of `LONG` words or more, alone or inside a longer one."""
 SHORT_BITS = 50
 """For a shorter text, and then only if the cell is nothing else."""
-EDITED_BITS = 60
+EDITED_BITS = 65
 PASSAGE_BITS, PASSAGE_WORDS = 90, 12
 BROKEN_FACTOR = 2
 """An edited text without `LONG` words in a row, or a passage without `PASSAGE_WORDS`, needs so many times more."""
@@ -73,10 +73,12 @@ class Copies:
         bits, longest = sum(map(self._bits, runs)), max(runs, key=lambda run: run.size)
         is_intact = self._bits(longest) >= reference.cell_bits[source] - NEGLIGIBLE_BITS and longest.size >= LONG
         needed = EDITED_BITS * (1 if longest.size >= LONG else BROKEN_FACTOR)
-        if is_intact or (edits <= MAX_EDITED_SHARE * own and bits - BITS_PER_EDIT * edits >= needed):
+        score = bits - BITS_PER_EDIT * edits
+        if is_intact or (edits <= MAX_EDITED_SHARE * own and score >= WHOLE_BITS):
             cell = int(side.cell_at(longest.start + longest.size // 2))
             is_alone = side.counts[cell] - (high - low) <= max(MAX_GREETING_WORDS, MAX_EDITED_SHARE * own)
-            yield self._leak("near_copies" if is_alone else "copied_spans", side, cell, source, bits)
+            leak = self._leak("near_copies" if is_alone else "copied_spans", side, cell, source, bits)
+            yield leak._replace(is_distinctive=is_intact or score >= needed)
 
     def _passage(self, side: Cells, runs: list[Run]) -> Iterator[Leak]:
         """The best local alignment: each kept word adds its bits, and each edit takes some away."""

@@ -52,8 +52,10 @@ def _with_a_place(
     named = sources[names]
     bits = np.bincount(runs, reference.bits[positions]) + reference.bits[named] + reference.bits[named + 1]
     is_uncased = reference.traits[named] & UNCASED > 0
-    details = np.where(is_uncased, count(NUMBER | RARE), count(NUMBER | CAPITAL))
+    details = np.where(is_uncased, count(NUMBER | RARE), count(NUMBER | CAPITAL | MONTH))
     is_place = (count(DAY_OR_HOUSE) > 0) & ((details >= MIN_DETAILS) | (count(MONTH) > 0))
+    # Figures alone are a sum, unless one of them is a year.
+    is_place &= details > count(DAY_OR_HOUSE)
     is_place &= bits >= np.where(is_uncased, MIN_UNCASED_BITS, MIN_BITS)
     return zip(starts[names][is_place].tolist(), named[is_place].tolist(), bits[is_place].tolist(), strict=True)
 

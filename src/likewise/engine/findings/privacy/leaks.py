@@ -13,10 +13,12 @@ class Leak(NamedTuple):
     copy: Cell
     source: Cell
     strength: float
+    is_distinctive: bool = True
+    """If not, one such match is chance, and only an excess of them leaks."""
 
-    def rank(self) -> tuple[int, float]:
+    def rank(self) -> tuple[bool, int, float]:
         """The closest kind first, then the strongest."""
-        return PRIVACY_KINDS.index(self.kind), -self.strength
+        return not self.is_distinctive, PRIVACY_KINDS.index(self.kind), -self.strength
 
 
 def by_kind(leaks: Iterable[Leak]) -> dict[Kind, list[Leak]]:

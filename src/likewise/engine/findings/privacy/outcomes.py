@@ -71,7 +71,8 @@ def privacy_outcomes(audit: Audit, columns: Collection[int] | None = None) -> li
     def within(file: File, leaks: Iterable[Leak]) -> dict[Kind, list[Leak]]:
         return by_kind(each for each in leaks if columns is None or file.column_of_field[each.copy.field] in columns)
 
-    real, found = within(audit.real.file, audit.real.leaks), within(audit.synthetic, audit.leaks)
+    real = within(audit.real.file, (leak for leak in audit.real.leaks if leak.is_distinctive))
+    found = within(audit.synthetic, audit.leaks)
     named = {leak.copy.row for leaks in found.values() for leak in leaks}
     outcomes = []
     for kind, leaks in found.items():

@@ -20,9 +20,14 @@ WIDE_MARGIN = 0.375
 """Rows written apart seldom reach it, so a few that do are evidence. Below it only a shift of many rows is."""
 LEVELS = np.where(MARGINS > WIDE_MARGIN - 1e-9, 0.01, 1e-7)
 MIN_RATIO = 3
+"""Of the synthetic share at a margin to the real share."""
+MAX_FALSE_DISCOVERIES = 0.15
+"""The share of the dropped rows that may be expected to be good, unless their margin is wide."""
+TAIL_SHARE = 0.2
+"""Only the null's upper tail fits synthetic text. Translations, for one, have fewer very narrow margins."""
+STANDARD_ERRORS = 3
 LEAK_COST = 2
 """Keeping a reworded row is taken to be as bad as dropping this many good ones."""
-TAIL_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -58,8 +63,8 @@ class Rewording:
     def suspects(self) -> Mask:
         """The texts from the margin up at which dropping them is expected to do the most good."""
         margins, ours, expected = self._tails()
-        # Less a standard error of the gain, or the best margin would be one at which good rows happen to crowd.
-        gains = LEAK_COST * (ours - expected) - expected - LEAK_COST * np.sqrt(2 * expected)
+        gains = LEAK_COST * (ours - expected) - expected
+        gains[(expected > MAX_FALSE_DISCOVERIES * ours) & (margins < min(WIDE_MARGIN, margins[-1]))] = -np.inf
         suspects: Mask = self.kept & (self.nearest.margins >= margins[gains.argmax()])
         return suspects
 
@@ -67,17 +72,22 @@ class Rewording:
         return float(np.mean(self.null >= margin))
 
     def estimate_left(self, left: Mask) -> int:
-        """How many reworded texts are among those `left`: all that are estimated, less those that went."""
-        went = self.suspects()
-        by_chance = (self.kept.sum() - self.estimate()) * self.null_share(self.nearest.margins[went].min())
-        return int(np.clip(round(self.estimate() - (went.sum() - by_chance)), 0, left.sum()))
+        """How many reworded texts are among those `left`, from a logistic curve through the suspects' margins."""
+        margins = self.nearest.margins[self.suspects()]
+        low, middle = np.quantile(margins, [0.25, 0.5])
+        # A logistic distribution's odds treble from its lower quartile to its median.
+        odds = 3 ** ((margins.min() - middle) / max(middle - low, MARGINS[1] - MARGINS[0]))
+        return int(min(np.ceil(len(margins) * odds), left.sum()))
 
     def estimate(self) -> int:
-        """How many of the kept texts are reworded: the largest excess over the null in its upper tail."""
+        """How many of the kept texts are reworded, by Storey's method: those below a cut are taken to be innocent."""
         margins = np.sort(self.nearest.margins[self.kept])
         shares = _reaching(self.null, margins) / len(self.null)
-        excess = (_reaching(margins, margins) - len(margins) * shares) / (1 - shares).clip(1 - TAIL_SHARE)
-        return round(float(excess[shares <= TAIL_SHARE].max(initial=0)))
+        below, scale = np.searchsorted(margins, margins), (1 - shares).clip(1 / len(self.null))
+        # A low cut has little bias and much noise. The best is the one with the lowest upper bound.
+        bounds = (below + STANDARD_ERRORS * np.sqrt(2 * (below + 1) * shares)) / scale
+        cut = np.argmin(np.where(shares <= TAIL_SHARE, bounds, np.inf))
+        return max(0, round(float(len(margins) - below[cut] / scale[cut]))) * bool(shares[cut] <= TAIL_SHARE)
 
     def _tails(self) -> tuple[Floats, Integers, Floats]:
         """At each margin, how many texts reach it and how many of those would by chance."""
