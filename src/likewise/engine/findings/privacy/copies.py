@@ -78,7 +78,7 @@ class Copies:
             cell = int(side.cell_at(longest.start + longest.size // 2))
             is_alone = side.counts[cell] - (high - low) <= max(MAX_GREETING_WORDS, MAX_EDITED_SHARE * own)
             leak = self._leak("near_copies" if is_alone else "copied_spans", side, cell, source, bits)
-            yield leak._replace(is_distinctive=is_intact or score >= needed)
+            yield leak._replace(is_distinctive=bool(is_intact or score >= needed))
 
     def _passage(self, side: Cells, runs: list[Run]) -> Iterator[Leak]:
         """The best local alignment: each kept word adds its bits, and each edit takes some away."""

@@ -63,7 +63,8 @@ class Rewording:
     def suspects(self) -> Mask:
         """The texts from the margin up at which dropping them is expected to do the most good."""
         margins, ours, expected = self._tails()
-        gains = LEAK_COST * (ours - expected) - expected
+        # Less a standard error, or the best margin would be one at which good rows happen to crowd.
+        gains = LEAK_COST * (ours - expected - np.sqrt(2 * expected)) - expected
         gains[(expected > MAX_FALSE_DISCOVERIES * ours) & (margins < min(WIDE_MARGIN, margins[-1]))] = -np.inf
         suspects: Mask = self.kept & (self.nearest.margins >= margins[gains.argmax()])
         return suspects
