@@ -23,6 +23,7 @@ from likewise.schema.options import OPTIONS, Options
 from likewise.schema.record import Request
 
 Role = Literal["viewer", "member", "admin"]
+GrantKind = Literal["group", "email"]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 SortKey = Literal["created_at", "score", "semantic", "structure", "run", "model"]
 

@@ -23,7 +23,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from likewise.schema.findings import Kind, Side, Verdict
 from likewise.schema.progress import Stage
-from likewise.schema.requests import Role, Status
+from likewise.schema.requests import GrantKind, Role, Status
 from likewise.schema.result import SyntheticStatistics
 
 Id = Annotated[UUID, mapped_column(primary_key=True, default=uuid4)]
@@ -70,6 +70,47 @@ class TeamOwned(Base):
     team_id: Mapped[UUID] = mapped_column(ForeignKey("teams.id", ondelete="CASCADE"))
 
 
+class Person(Base):
+    """What the identity provider said of someone at their latest sign-in."""
+
+    __tablename__ = "people"
+    __table_args__ = (UniqueConstraint("issuer", "subject"),)
+
+    id: Mapped[Id]
+    issuer: Mapped[str]
+    subject: Mapped[str]
+    name: Mapped[str]
+    email: Mapped[str | None]
+    """Only ever a verified address."""
+    groups: Mapped[list[str]] = mapped_column(ARRAY(Text))
+    signed_in_at: Mapped[Now]
+    last_team_id: Mapped[UUID | None] = mapped_column(ForeignKey("teams.id", ondelete="SET NULL"))
+
+
+class Grant(TeamOwned):
+    """A role in the team for a group, or for an e-mail address."""
+
+    __tablename__ = "grants"
+    __table_args__ = (UniqueConstraint("team_id", "kind", "name"),)
+
+    id: Mapped[Id]
+    kind: Mapped[GrantKind] = mapped_column(Text)
+    name: Mapped[str]
+    role: Mapped[Role] = mapped_column(Text)
+    created_at: Mapped[Now]
+
+
+class Block(TeamOwned):
+    """Keeps a person out of the team, whatever its grants say."""
+
+    __tablename__ = "blocks"
+    __table_args__ = (UniqueConstraint("team_id", "person_id"),)
+
+    id: Mapped[Id]
+    person_id: Mapped[UUID] = mapped_column(ForeignKey("people.id", ondelete="CASCADE"))
+    created_at: Mapped[Now]
+
+
 class Token(TeamOwned):
     __tablename__ = "tokens"
 
@@ -80,15 +121,18 @@ class Token(TeamOwned):
     created_at: Mapped[Now]
     expires_at: Mapped[datetime | None]
     revoked_at: Mapped[datetime | None]
+    maker_id: Mapped[UUID | None] = mapped_column(ForeignKey("people.id", ondelete="SET NULL"))
+    """The person who made it, or who made the token that did, and so may know its secret."""
 
 
 class SignIn(TeamOwned):
-    """A browser's session, so that its cookie is not the token itself."""
+    """A browser's session, of a token or of a person, so that its cookie is not the token itself."""
 
     __tablename__ = "sign_ins"
 
     digest: Mapped[bytes] = mapped_column(primary_key=True)
-    token_id: Mapped[UUID] = mapped_column(ForeignKey("tokens.id", ondelete="CASCADE"))
+    token_id: Mapped[UUID | None] = mapped_column(ForeignKey("tokens.id", ondelete="CASCADE"))
+    person_id: Mapped[UUID | None] = mapped_column(ForeignKey("people.id", ondelete="CASCADE"))
     expires_at: Mapped[datetime]
 
 
@@ -100,6 +144,7 @@ class AuditEvent(TeamOwned):
     created_at: Mapped[Now]
     actor: Mapped[str]
     token_id: Mapped[UUID | None]
+    person_id: Mapped[UUID | None]
     action: Mapped[str]
     subject: Mapped[str]
 
