@@ -52,6 +52,8 @@ async def answer_error(request: Request, error: Exception) -> Response:
     status, detail = _explain(error)
     headers = error.headers if isinstance(error, HTTPException) else HEADERS.get(status)
     if is_page(request):
+        if isinstance(error, RequestValidationError) and error.errors()[0]["type"] == "uuid_parsing":
+            status, detail = 404, "This address holds an id that is mistyped or cut short."
         return error_page(request, status, detail, headers)
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=UNPRINTABLE.sub("\ufffd", detail))
     return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)

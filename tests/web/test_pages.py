@@ -57,7 +57,7 @@ def test_the_table_and_its_export_filter_and_sort_alike(visit, example, query, e
 def test_a_bad_filter_is_explained_beside_the_table(visit, example):
     reply = visit(example.team)[0].get(example.address, params={"min_score": "high"})
     assert reply.status_code == 422
-    assert "min_score is not valid" in text_of(reply)
+    assert "Lowest score: " in text_of(reply)
     assert "Leaderboard" in text_of(reply)
 
 

@@ -16,6 +16,7 @@ from likewise_api.access import ROLES
 from likewise_api.web.assets import asset_url
 from likewise_api.web.charts import TrendChart
 from likewise_api.web.cookies import SIGN_IN_COOKIE, csrf_token
+from likewise_api.web.screen_words import field_at_fault, on_screen
 
 
 def render(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
@@ -55,6 +56,7 @@ def signed(difference: float) -> str:
 def _environment() -> Environment:
     environment = create_environment(PackageLoader("likewise_api.web"))
     environment.filters.update(outcome=wording.describe_outcome, signed=signed, verbatim=verbatim)
+    environment.filters.update(prose=on_screen, field_at_fault=field_at_fault)
     environment.globals.update(asset_url=asset_url, ROLES=ROLES, OPTIONS=OPTIONS, TrendChart=TrendChart)
     environment.globals.update(LEADERBOARD_NOTE=wording.LEADERBOARD_NOTE, SERIES_BASIS=wording.SERIES_BASIS)
     return environment

@@ -22,8 +22,14 @@ def printable(value: object) -> object:
     return Markup(shown) if isinstance(value, Markup) else shown
 
 
-def clip(text: str, length: int = 80) -> str:
+def truncate(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def clip(name: str, length: int = 80) -> str:
+    """Keeps both ends, since long names mostly differ in a suffix."""
+    head = length // 2
+    return name if len(name) <= length else f"{name[:head]}…{name[len(name) - (length - head - 1) :]}"
 
 
 def isolate(text: str, length: int = 80) -> Markup:
@@ -33,7 +39,7 @@ def isolate(text: str, length: int = 80) -> Markup:
 
 def prose(text: str) -> Markup:
     """An English sentence with commands in backticks, and quotations that may run from right to left."""
-    parts = QUOTATION_OR_CODE.split(clip(text, 800))
+    parts = QUOTATION_OR_CODE.split(truncate(text, 800))
     wrappers = cycle(map(Markup, ("{}", "<bdi>{}</bdi>", "<code>{}</code>")))
     return Markup().join(wrapper.format(part) for part, wrapper in zip(parts, wrappers, strict=False) if part)
 
@@ -48,7 +54,7 @@ def counted(count: int, noun: str) -> str:
 
 def stretches(excerpt: Excerpt) -> Iterator[tuple[str, bool]]:
     """The text in pieces, and whether each is marked."""
-    text = clip(excerpt.text, 2_000)
+    text = truncate(excerpt.text, 2_000)
     edges = [0, *(offset for mark in excerpt.marks for offset in mark), len(text)]
     for n, (start, end) in enumerate(pairwise(edges)):
         if piece := text[start:end]:

@@ -35,7 +35,7 @@ def _assume_utc(moment: datetime) -> datetime:
 
 
 def _asking_for(wanted: str) -> WrapValidator:
-    """One complaint for a union, in place of one for each of its types."""
+    """One plain complaint, in place of a pattern or of one for each type of a union."""
 
     def validate(value: Any, handler: Callable[[Any], Any]) -> Any:
         try:
@@ -49,16 +49,18 @@ def _asking_for(wanted: str) -> WrapValidator:
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(_printable)
 ]
-Key = Annotated[Name, StringConstraints(pattern="^[^=]+$")]
+Key = Annotated[Name, StringConstraints(pattern="^[^=]+$"), _asking_for("a key of one short line, with no = in it")]
 Value = Annotated[str, StringConstraints(max_length=2_000), AfterValidator(_printable)]
-Pair = Annotated[Value, StringConstraints(pattern="^[^=]+=")]
+Pair = Annotated[Value, StringConstraints(pattern="^[^=]+="), _asking_for("key=value, such as branch=main")]
 Parameter = Annotated[
     StrictBool | StrictInt | StrictFloat | Value, _asking_for("a finite number, true, false or a short line of text")
 ]
 ColumnNames = Annotated[
     ColumnName | Annotated[list[ColumnName], Field(max_length=20)], _asking_for("a column's name, or up to 20 of them")
 ]
-ShortId = Annotated[str, StringConstraints(pattern=f"^{SHORT_ID.pattern}$")]
+ShortId = Annotated[
+    str, StringConstraints(pattern=f"^{SHORT_ID.pattern}$"), _asking_for("the first 8 characters of an id")
+]
 Moment = Annotated[datetime, AfterValidator(_assume_utc)]
 Percentage = Annotated[float, Field(ge=0, le=100)]
 

@@ -7,10 +7,14 @@ from likewise.errors import InputError
 
 
 def parse_pairs(typed: Iterable[str], noun: str) -> dict[str, str]:
-    pairs = [pair.partition("=") for pair in typed]
-    if not all(equals for _, equals, _ in pairs):
-        raise InputError(f"Write each {noun} as key=value, such as branch=main.")
-    return {key.strip(): value.strip() for key, _, value in pairs}
+    pairs: dict[str, str] = {}
+    for pair in typed:
+        key, equals, value = map(str.strip, pair.partition("="))
+        if not (key and equals):
+            raise InputError(f"Write each {noun} as key=value, such as branch=main.")
+        if pairs.setdefault(key, value) != value:
+            raise InputError(f"The {noun} {key!r} is given twice, with different values; keep one.")
+    return pairs
 
 
 def parse_parameters(typed: Iterable[str]) -> dict[str, bool | int | float | str]:

@@ -1,13 +1,17 @@
+from contextlib import suppress
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import Query, Request, Response
+from fastapi import Depends, Query, Request, Response
+from fastapi.responses import HTMLResponse
 
-from likewise.errors import InputError
-from likewise.service.store import evaluations, outcomes, projects
+from likewise.errors import InputError, NotFoundError
+from likewise.schema.fields import SHORT_ID
+from likewise.schema.requests import HistoryQuery
+from likewise.service.store import evaluations, history, outcomes, projects
 from likewise.service.store.workers import count_workers
 from likewise_api.access import Access, Granted
-from likewise_api.routes.evaluations import get_report
+from likewise_api.routes.evaluations import REPORT_POLICY
 from likewise_api.web.guard import page_router
 from likewise_api.web.rendering import redirect, render
 
@@ -16,8 +20,23 @@ OFFERED_RUNS = 30
 router = page_router()
 
 
+def find_run_id(access: Granted, evaluation_id: str) -> UUID:
+    """From a whole id, or from the first 8 characters that lists show."""
+    with suppress(ValueError):
+        return UUID(evaluation_id)
+    if SHORT_ID.fullmatch(short_id := evaluation_id.lower()):
+        with access.transaction() as session:
+            matches = history.list_evaluations(session, HistoryQuery(short_id=short_id, limit=2)).items
+        if len(matches) == 1:
+            return matches[0].id
+    raise NotFoundError("No one run has that id; give all of it, or its first 8 characters.")
+
+
+RunId = Annotated[UUID, Depends(find_run_id)]
+
+
 @router.get("/runs/{evaluation_id}")
-def show_run(request: Request, access: Granted, evaluation_id: UUID) -> Response:
+def show_run(request: Request, access: Granted, evaluation_id: RunId) -> Response:
     with access.transaction() as session:
         run = evaluations.describe_with_result(session, evaluation_id)
         project = projects.find_project(session, run.project)
@@ -29,15 +48,20 @@ def show_run(request: Request, access: Granted, evaluation_id: UUID) -> Response
 
 
 @router.get("/runs/{evaluation_id}/report")
-def show_report(access: Granted, evaluation_id: UUID, download: bool = False) -> Response:
-    response = get_report(access, evaluation_id)
+def show_report(access: Granted, evaluation_id: RunId, download: bool = False) -> Response:
+    with access.transaction() as session:
+        report = outcomes.load_report(session, evaluation_id)
+    headers = {"Content-Security-Policy": REPORT_POLICY}
     if download:
-        response.headers["Content-Disposition"] = f'attachment; filename="likewise-{evaluation_id}.html"'
-    return response
+        headers["Content-Disposition"] = f'attachment; filename="likewise-{evaluation_id}.html"'
+    else:
+        way_back = f'<p class="masthead"><a href="/runs/{evaluation_id}">← Back to the run</a></p>'
+        report = report.replace("<header>", f"<header>{way_back}", 1)
+    return HTMLResponse(report, headers=headers)
 
 
 @router.get("/runs/{evaluation_id}/evidence", tags=["member"])
-def show_evidence(request: Request, access: Granted, evaluation_id: UUID) -> Response:
+def show_evidence(request: Request, access: Granted, evaluation_id: RunId) -> Response:
     with access.transaction() as session:
         evidence = outcomes.load_evidence(session, evaluation_id)
         run = evaluations.describe_with_result(session, evaluation_id)
@@ -78,14 +102,15 @@ def delete_run(access: Granted, evaluation_id: UUID) -> Response:
 def show_comparison(
     request: Request,
     access: Granted,
-    baseline: UUID | None = None,
-    candidate: UUID | None = None,
+    baseline: str | None = None,
+    candidate: str | None = None,
     run: Annotated[list[UUID] | None, Query()] = None,
 ) -> Response:
     if not (baseline and candidate):
         return redirect("/compare", **_assign_roles(access, run or []))
+    ids = find_run_id(access, baseline), find_run_id(access, candidate)
     with access.transaction() as session:
-        comparison = projects.compare_runs(session, baseline, candidate)
+        comparison = projects.compare_runs(session, *ids)
         project = projects.find_project(session, comparison.candidate.project)
     return render(request, "comparison", comparison=comparison, project=project)
 

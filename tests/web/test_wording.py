@@ -1,0 +1,87 @@
+"""Pages use the names on the screen, and say what they leave out."""
+
+import re
+from uuid import uuid4
+
+import pytest
+
+from likewise.errors import InputError
+from likewise.report.text import clip
+from likewise.schema.requests import HistoryQuery
+from likewise_api.web.screen_words import field_at_fault, on_screen
+from tests.report.page import Page
+from tests.web.support import text_of
+
+ID = "0a1b2c3d-0000-4000-8000-000000000000"
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("a.csv holds none; leave out --role, or save", "a.csv holds none; leave out “Role”, or save"),
+        ("Leave it out with `--ignore-column`.", "Leave it out with “Ignore column”."),
+        ("`likewise clean` and `--sample-size all` do.", "likewise clean and “Sample size: all” do."),
+        ("With these findings: copied_rows, empty_rows.", "With these findings: copied rows, empty rows."),
+        ("options.seed is not valid: give a number.", "Seed: give a number."),
+        (f"Evaluation {ID} still needs a.csv.", "Run 0a1b2c3d still needs a.csv."),
+        (f"There is no evaluation {ID}; the history lists the team's ids.", f"There is no run {ID}."),
+    ],
+)
+def test_messages_use_the_names_on_the_screen(message, shown):
+    assert Page(on_screen(message)).text == shown
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["copied_rows.csv has no column '--role' or “empty_rows --seed”.", "<b>my--seed</b> is not valid JSON (x)."],
+)
+def test_the_users_own_names_are_left_alone(message):
+    assert Page(on_screen(message)).text == message
+
+
+def test_a_message_links_to_the_run_that_it_names():
+    assert Page(on_screen(f"Evaluation {ID} still needs a.csv.")).values("href") == [f"/runs/{ID}"]
+
+
+def test_a_bad_tag_is_explained_without_its_pattern():
+    with pytest.raises(InputError) as refusal:
+        HistoryQuery.checked(tag=["main"])
+    assert on_screen(str(refusal.value)) == "Tag: give key=value, such as branch=main."
+    assert field_at_fault(str(refusal.value)) == "tag"
+
+
+@pytest.mark.parametrize("length", [3, 24, 25, 60])
+def test_long_names_that_differ_at_the_end_are_told_apart(length):
+    clipped = {clip(f"{'fine-tuned-' * 9}{n}", length) for n in range(3)}
+    assert [len(name) for name in clipped] == [length] * 3
+
+
+def test_a_runs_short_id_opens_its_pages(visit, example, team):
+    browser, _ = visit(example.team)
+    first, second = (run.id.hex[:8] for run in example.runs[:2])
+    for address in ("/runs/{}", "/runs/{}/report", "/runs/{}/evidence", f"/compare?baseline={first}&candidate={{}}"):
+        assert "run-2" in text_of(browser.get(address.format(second.upper())))
+    assert visit(team)[0].get(f"/runs/{first}").status_code == 404
+
+
+@pytest.mark.parametrize("address", ["/runs/abc", f"/runs/{uuid4()}", "/projects/abc", "/compare?run=a&run=b"])
+def test_a_mistyped_id_is_explained_without_the_apis_words(visit, team, address):
+    reply = visit(team)[0].get(address)
+    assert reply.status_code == 404
+    assert not re.search("valuation|UUID|_id", text_of(reply))
+
+
+def test_the_reports_page_links_back_and_the_stored_report_is_unchanged(visit, example):
+    browser, _ = visit(example.team, "viewer")
+    address, stored = f"/runs/{example.runs[0].id}", example.api.report(example.runs[0])
+    assert address in Page(browser.get(f"{address}/report").text).values("href")
+    assert address not in stored
+    assert browser.get(f"{address}/report?download=true").text == stored
+
+
+def test_evidence_says_how_many_rows_it_quotes_and_lists_empty_rows(team, visit, api):
+    texts = [f"Order {n * 7919} reached house {n} on day {n * 3}, and its lid was split in two." for n in range(30)]
+    run = api.wait(api.submit(texts, [*texts[:25], *[None] * 10], project="p", run="r"))
+    shown = text_of(visit(team)[0].get(f"/runs/{run.id}/evidence"))
+    assert "25 synthetic rows, of which 20 are quoted here." in shown
+    assert "10 synthetic rows, with no text to quote. Row numbers Synthetic rows 26, 27, 28," in shown
