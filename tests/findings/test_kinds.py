@@ -39,7 +39,8 @@ def loop(text):
 def test_clean_text_passes_every_check():
     diagnosis = diagnose_texts(REFERENCE, CLEAN)
     assert diagnosis.verdict == "pass"
-    assert [check.status for check in diagnosis.checks] == ["clear"] * len(KINDS)
+    expected = {kind: "not_run" if declared.needs_labels else "clear" for kind, declared in KINDS.items()}
+    assert {check.kind: check.status for check in diagnosis.checks} == expected
 
 
 def test_empty_rows_are_listed_by_their_place_in_the_file():

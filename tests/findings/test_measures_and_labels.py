@@ -15,9 +15,9 @@ def measures_of(synthetic, holdout=None):
     return {each.name: each for each in diagnose_texts(REFERENCE, synthetic, holdout).measures}
 
 
-def labels_of(texts, labels, reference_labels=REFERENCE_LABELS, holdout=None, reference=REFERENCE):
+def labels_of(texts, labels, reference_labels=REFERENCE_LABELS, reference=REFERENCE):
     return compare_labels(
-        sample_of(reference, "reference", reference_labels), sample_of(texts, "synthetic", labels), holdout
+        sample_of(reference, "reference", reference_labels), sample_of(texts, "synthetic", labels), None
     )
 
 
@@ -62,27 +62,10 @@ def test_a_missing_label_comes_first_and_then_the_worst():
     )
 
 
-@pytest.mark.parametrize("with_holdout", [False, True])
-def test_utility_falls_when_labels_are_wrong(with_holdout):
-    held_texts, held_labels = labelled_rows(100, 3)
-    holdout = sample_of(held_texts, "holdout", held_labels) if with_holdout else None
-    texts, labels = labelled_rows(400, 2)
-    right = labels_of(texts, labels, holdout=holdout).utility
-    wrong = labels_of(texts, Random(0).sample(labels, 400), holdout=holdout).utility
-    assert right.synthetic_accuracy == pytest.approx(right.real_accuracy, abs=0.06)
-    assert wrong.synthetic_accuracy < 0.3 < 0.8 < wrong.real_accuracy
-
-
-def test_copying_the_reference_earns_no_more_than_real_rows_do():
-    noise = Random(0).choices("ab", k=400)
-    utility = labels_of(REFERENCE, noise, noise).utility
-    assert utility.synthetic_accuracy == pytest.approx(utility.real_accuracy, abs=0.01)
-
-
 def test_a_text_column_given_as_the_label_shows_nothing():
     reference, synthetic = REFERENCE + ["a secret, said often"] * 30, rows(100, 2)
     compared = labels_of(synthetic, synthetic, reference, reference=reference)
-    assert ([each.label for each in compared.scores], compared.utility) == (["(other labels)"], None)
+    assert [each.label for each in compared.scores] == ["(other labels)"]
 
 
 def test_an_identifier_is_never_a_labels_name():

@@ -10,9 +10,11 @@ import numpy as np
 
 from likewise.arrays import Floats
 from likewise.engine.embedding import Encoder, VectorCache, embed
+from likewise.engine.findings.label_column import obvious_label_column
 from likewise.engine.findings.privacy.audit import Audit, audit
 from likewise.engine.findings.privacy.outcomes import UNSCORED, privacy_outcomes
 from likewise.engine.findings.registry import diagnose, sum_up
+from likewise.engine.findings.support.figures import mean_figure
 from likewise.engine.findings.support.outcome import Outcome
 from likewise.engine.scoring.classic import CLASSIC_ROWS, classic_scores, mean_classic_scores
 from likewise.engine.scoring.headline import Estimate, estimate, mean_estimate
@@ -74,9 +76,16 @@ def analyse(
         columns.append(_analyse_column(sampled, classic, leaks, options))
 
     diagnosis = _merge_diagnoses(columns, audited) if several else columns[0].diagnosis
+    overall = {
+        "checked": audited.checked(),
+        "membership": audited.meaning.membership,
+        "unused_label_column": (
+            None if options.label_column else obvious_label_column(pairings[0]["reference"], pairings[0]["synthetic"])
+        ),
+    }
     return Analysis(
         **_summarise(columns, options, encoder),
-        **dict(diagnosis) | {"checked": audited.checked(), "membership": audited.meaning.membership},
+        **dict(diagnosis) | overall,
         columns=[
             Result(**_summarise([column], options, encoder), **dict(column.diagnosis) | {"evidence": []})
             for column in (columns if several else ())
@@ -168,4 +177,6 @@ def _merge_diagnoses(columns: Sequence[_Column], audited: Audit) -> Diagnosis:
         evidence=[evidence.model_copy(update=name) for name, diagnosis in named for evidence in diagnosis.evidence],
         checks=unscored.checks,
         measures=[],
+        utility=mean_figure([column.diagnosis.utility for column in columns]),
+        coverage=mean_figure([column.diagnosis.coverage for column in columns]),
     )

@@ -2,6 +2,7 @@
 
 from typing import Literal, get_args
 
+from likewise.schema.figures import Figure
 from likewise.schema.record import Open, Record
 
 Verdict = Literal["pass", "review", "fail"]
@@ -137,7 +138,13 @@ class Diagnosis(Record):
     """Privacy findings first, then by size of effect."""
     checks: list[Check]
     measures: list[Measure]
+    utility: Figure | None = None
+    """The macro-F1 on real rows of a classifier trained on the synthetic rows. It needs labels."""
+    coverage: Figure | None = None
+    """The share of real rows with a synthetic row nearby. Both are absent from a result stored without them."""
     labels: Labels | None = None
+    unused_label_column: str | None = None
+    """A column of both files that looks like labels, when no label column was given."""
     checked: Checked | None = None
     """Absent from a single column's result, and from one stored before this was recorded."""
     membership: Membership | None = None

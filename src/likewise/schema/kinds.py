@@ -28,10 +28,12 @@ class Declaration:
     """Without one, the finding makes the verdict `review`."""
     cleaned: bool = False
     """Whether `clean` drops its rows."""
+    needs_labels: bool = False
+    """Without a label column its check does not apply, which is no gap worth a mention."""
     checks: Mapping[str, int] = field(default_factory=dict)
     """Each module that looks for it, and its turn. `NAME` is `check_NAME` in `engine/findings/quality/NAME.py`. The
     rows that one finding explains are hidden from later turns, so specific checks go first. The privacy kinds come
-    from the audit, which runs before them all."""
+    from the audit, which runs before them all, and `low_utility` from the classifier that measures utility."""
 
 
 LEAK = Failure(
@@ -97,6 +99,9 @@ KINDS: dict[Kind, Declaration] = {
     "language_shift": Declaration("Language shift", "A row is in another language", checks={"language_shift": 40}),
     "empty_rows": Declaration(
         "Empty rows", "A row has no text", failure=MOSTLY_EMPTY, cleaned=True, checks={"empty_rows": 10}
+    ),
+    "low_utility": Declaration(
+        "Low utility", "A model learns less from these rows than from as many real ones", needs_labels=True
     ),
     "distinguishable": Declaration(
         "Easy to tell apart", "A classifier can pick out the synthetic rows", checks={"distinguishable": 110}

@@ -15,8 +15,8 @@ def describe_scope(result: Result) -> list[str]:
     sentences = describe_checked(result.checked) if result.checked else [EARLIER_RULE]
     if result.membership:
         sentences.append(describe_membership(result.membership))
-    skipped = (check.kind for check in result.all_checks if check.status == "not_run")
-    if titles := [declaration_of(kind).title.lower() for kind in dict.fromkeys(skipped)]:
+    skipped = map(declaration_of, dict.fromkeys(each.kind for each in result.all_checks if each.status == "not_run"))
+    if titles := [kind.title.lower() for kind in skipped if result.method.label_column or not kind.needs_labels]:
         sentences.append(f"Checks that could not run: {', '.join(titles)}.")
     return sentences
 

@@ -1,15 +1,13 @@
-"""The balance of the labels, the score of each, and utility: train on synthetic rows, test on real ones."""
+"""The balance of the labels, and the score of each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from likewise.arrays import Floats, Hashes, Integers, Mask
+from likewise.arrays import Integers, Mask
 from likewise.engine.findings.privacy.folding import fold
 from likewise.engine.findings.privacy.identifiers import find_identifiers
-from likewise.engine.findings.support.classifier import FOLDS, ridge_scores
 from likewise.engine.findings.support.phrases import MAX_PHRASE_CHARACTERS, MIN_PHRASE_ROWS
 from likewise.engine.scoring.headline import point_scores
 from likewise.engine.scoring.sample import Sample
@@ -19,17 +17,12 @@ from likewise.schema.findings import Labels, LabelScore, Utility
 UNLABELLED, UNNAMED = "(no label)", "(other labels)"
 # As many as a whole side needs.
 MIN_SCORED_ROWS = 10
-# These two bound the classifiers' time and memory.
-MAX_TRAINING_ROWS = 5_000
 MAX_LABELS = 1_000
-MIN_TRAINING_ROWS, MIN_CLASSES = 2 * MIN_SCORED_ROWS, 2
-# The ridge classifiers' L2 penalty. It is fixed, so that both sides' accuracies come from the same model.
-PENALTY = 0.3
 # A label with too few rows to score is listed first if one side's share is this many times the other's.
 LACKING_RATIO = 4
 
 
-def compare_labels(reference: Sample, synthetic: Sample, holdout: Sample | None) -> Labels | None:
+def compare_labels(reference: Sample, synthetic: Sample, utility: Utility | None) -> Labels | None:
     real_labels, our_labels = reference.corpus.dataset.labels, synthetic.corpus.dataset.labels
     if real_labels is None or our_labels is None:
         return None
@@ -55,7 +48,6 @@ def compare_labels(reference: Sample, synthetic: Sample, holdout: Sample | None)
                     structure=structure,
                 )
             )
-    utility = _utility(reference, synthetic, holdout, codes)
     return Labels(imbalance=round(imbalance, 6), scores=sorted(scores, key=_worst_first), utility=utility)
 
 
@@ -96,49 +88,3 @@ def _worst_first(label: LabelScore) -> tuple[int, float]:
         return 1, label.score
     low, high = sorted([label.reference_share, label.synthetic_share])
     return 0 if low < high / LACKING_RATIO else 2, low - high
-
-
-def _utility(reference: Sample, synthetic: Sample, holdout: Sample | None, codes: Mapping[str, int]) -> Utility | None:
-    real, ours = _Labelled.of(reference, codes), _Labelled.of(synthetic, codes)
-    if min(len(real.codes), len(ours.codes)) < MIN_TRAINING_ROWS or len(set(real.codes)) < MIN_CLASSES:
-        return None
-    if holdout is not None and len((held_out := _Labelled.of(holdout, codes)).codes) >= MIN_SCORED_ROWS:
-        tests = [held_out]
-    else:
-        tests = [real.pick(real.text_hashes % FOLDS == fold) for fold in range(FOLDS)]
-    right, tested = np.zeros(3), 0
-    for test in tests:
-        # Test texts are dropped from both training sets, or a generator that copies would score well by leakage.
-        trainings = [side.pick(~np.isin(side.text_hashes, test.text_hashes)) for side in (ours, real)]
-        if all(len(training.codes) for training in trainings):
-            guesses = [*(training.predict(test) for training in trainings), np.bincount(real.codes).argmax()]
-            right += [(guess == test.codes).sum() for guess in guesses]
-            tested += len(test.codes)
-    if not tested:
-        return None
-    accuracies = (right / tested).round(4).tolist()
-    return Utility(synthetic_accuracy=accuracies[0], real_accuracy=accuracies[1], majority_accuracy=accuracies[2])
-
-
-@dataclass(frozen=True)
-class _Labelled:
-    embeddings: Floats
-    codes: Integers
-    text_hashes: Hashes
-
-    @classmethod
-    def of(cls, sample: Sample, codes: Mapping[str, int]) -> "_Labelled":
-        indices, labels = sample.indices[:MAX_TRAINING_ROWS], sample.corpus.dataset.labels
-        found = _encode([labels[index] if labels else None for index in indices], codes)
-        return cls(sample.embeddings[: len(indices)], found, sample.corpus.text_hashes[indices]).pick(
-            found < len(codes)
-        )
-
-    def pick(self, chosen: Mask) -> "_Labelled":
-        return _Labelled(self.embeddings[chosen], self.codes[chosen], self.text_hashes[chosen])
-
-    def predict(self, test: "_Labelled") -> Integers:
-        known = np.unique(self.codes)
-        targets = (self.codes[:, None] == known).astype(np.float32)
-        guesses: Integers = known[ridge_scores(self.embeddings, targets, test.embeddings, PENALTY).argmax(axis=1)]
-        return guesses

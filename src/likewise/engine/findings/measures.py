@@ -6,13 +6,12 @@ from typing import Literal, Self, SupportsFloat
 
 import numpy as np
 
+from likewise.engine.findings.coverage import is_covered
 from likewise.engine.findings.quality.off_topic import TAILS
 from likewise.engine.findings.quality.variety import vendi_score
 from likewise.engine.findings.sides import Comparison, Rows
 from likewise.engine.findings.support.classifier import Contest
 from likewise.schema.findings import Measure
-
-COVERAGE_NEIGHBOURS = 5
 
 
 @dataclass(frozen=True)
@@ -64,13 +63,13 @@ def _measure(title: str, unit: Literal["share", "number"], meaning: str) -> Call
     return declare
 
 
-@_measure("Coverage", "share", "Reference rows with a synthetic row as near as their fifth-nearest real row.")
+@_measure(
+    "Coverage at equal size",
+    "share",
+    "Reference rows with a synthetic row as near as their fifth-nearest real row, among equally many of each.",
+)
 def coverage(sides: Sides) -> Values:
-    """After Naeem and others, 2020."""
-    base = sides.base
-    count = min(COVERAGE_NEIGHBOURS, len(base) - 1)
-    radii = np.partition(base.similarities, -count, axis=1)[:, -count]
-    return [((base.embeddings @ side.embeddings.T).max(axis=1) >= radii - 1e-5).mean() for side in sides.rivals]
+    return [is_covered(sides.base, side.embeddings).mean() for side in sides.rivals]
 
 
 @_measure("Off-topic share", "share", "Rows further from the reference than 99% of real rows are.")

@@ -5,10 +5,14 @@ from importlib import import_module
 
 import numpy as np
 
+from likewise.arrays import Mask
+from likewise.engine.findings.coverage import measure_coverage
 from likewise.engine.findings.labels import compare_labels
 from likewise.engine.findings.measures import measure
+from likewise.engine.findings.quality.low_utility import judge_utility
 from likewise.engine.findings.sides import Comparison, Rows
 from likewise.engine.findings.support.outcome import Outcome
+from likewise.engine.findings.utility import train_and_test
 from likewise.engine.scoring.sample import Sample
 from likewise.schema.findings import Diagnosis, Evidence
 from likewise.schema.kinds import KINDS, importance, verdict_of
@@ -30,8 +34,27 @@ def diagnose(
         Rows.of(reference, seed), Rows.of(synthetic, seed), Rows.of(holdout, seed) if holdout else None, seed
     )
     measures = measure(whole)
-    diagnosis = sum_up(run_checks(whole, leaks))
-    return diagnosis.model_copy(update={"measures": measures, "labels": compare_labels(reference, synthetic, holdout)})
+    is_copy = _copies(whole, leaks)
+    trial = train_and_test(reference, synthetic, holdout, ~is_copy)
+    return sum_up([*run_checks(whole, leaks), judge_utility(whole, trial)]).model_copy(
+        update={
+            "measures": measures,
+            "labels": compare_labels(reference, synthetic, trial.accuracies if trial else None),
+            "utility": trial.figure if trial else None,
+            "coverage": measure_coverage(whole.reference, whole.synthetic.without(is_copy)),
+        }
+    )
+
+
+def _copies(comparison: Comparison, leaks: Sequence[Outcome]) -> Mask:
+    """The synthetic rows that earn neither utility nor coverage, even if the reference is public.
+
+    Against a public reference, a row that only seems reworded still counts: it may answer the same prompt.
+    """
+    corpus = comparison.synthetic.corpus
+    rows = [row for each in leaks if each.finding or each.check.kind != "reworded_copies" for row in each.check.rows]
+    real = np.concatenate([side.corpus.text_hashes for side in comparison.sides if side is not comparison.synthetic])
+    return np.isin(corpus.dataset.row_numbers, rows) | np.isin(corpus.text_hashes, real)
 
 
 def sum_up(outcomes: Sequence[Outcome]) -> Diagnosis:

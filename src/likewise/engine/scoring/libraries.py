@@ -4,10 +4,24 @@ They take over a second to import, so import this module inside the function tha
 it early. While one thread imports this module another waits for it, so the two never enter scikit-learn at once.
 """
 
+from scipy.linalg import cho_factor, cho_solve
+from scipy.sparse import csr_matrix
 from scipy.special import betainc
 from scipy.stats import fisher_exact, rankdata
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
-__all__ = ["PCA", "Ridge", "betainc", "fisher_exact", "rankdata", "roc_auc_score"]
+__all__ = [
+    "PCA",
+    "Ridge",
+    "TfidfTransformer",
+    "betainc",
+    "cho_factor",
+    "cho_solve",
+    "csr_matrix",
+    "fisher_exact",
+    "rankdata",
+    "roc_auc_score",
+]
