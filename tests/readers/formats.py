@@ -10,7 +10,7 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 
-from likewise.readers import File, read_datasets
+from likewise.readers import File, Hints, read_datasets
 from likewise.settings import Settings
 
 SETTINGS = Settings()
@@ -32,9 +32,11 @@ ROWS = [{"id": number, "text": text, "label": ["good", "bad"][number % 2]} for n
 LINES = [f"Parcel {number} came late and the box was wet" for number in range(12)]
 
 
-def read(content, name="rows.csv", settings=SETTINGS, **options):
+def read(content, name="rows.csv", settings=SETTINGS, encoding=None, header=None, **options):
     content = content.encode() if isinstance(content, str) else content
-    (dataset,) = read_datasets(File(name, io.BytesIO(content)), settings=settings, **options)
+    (dataset,) = read_datasets(
+        File(name, io.BytesIO(content)), hints=Hints(encoding, header), settings=settings, **options
+    )
     return dataset
 
 

@@ -17,7 +17,8 @@ from likewise.schema.requests import Submission
 from likewise.schema.result import Method
 from tests.report.results import make_method
 
-CHANGED = Options(**{each.name: {"flag": True, "list": ["a b", "-c"], "value": "17"}[each.shape] for each in OPTIONS})
+BY_SHAPE = {"flag": True, "yes_no": False, "list": ["a b", "-c"], "value": "17"}
+CHANGED = Options(**{each.name: BY_SHAPE[each.shape] for each in OPTIONS} | {"encoding": "cp1252"})
 
 
 class CalledError(Exception):

@@ -148,10 +148,11 @@ def test_a_run_in_progress_can_be_cancelled(cluster, team, visit, api):
 
 def test_every_option_comes_back_when_a_run_is_submitted_again(team, visit, api):
     browser, csrf = visit(team)
-    typed = {each.name: {"flag": "on", "list": "17\r\n\r\n a%20b ", "value": "17"}[each.shape] for each in OPTIONS}
+    by_shape = {"flag": "on", "yes_no": "true", "list": "17\r\n\r\n a%20b ", "value": "17"}
+    typed = {each.name: by_shape[each.shape] for each in OPTIONS} | {"encoding": "cp1252"}
     files = {"reference_file": table("text", "17"), "synthetic_file": table("text", "17")}
     first = run_at(api, browser.post("/submit", data=csrf | typed | {"project": "p"}, files=files))
-    meant = {each.name: {"flag": True, "list": ["17", "a%20b"], "value": "17"}[each.shape] for each in OPTIONS}
+    meant = typed | {each.name: ["17", "a%20b"] for each in OPTIONS if each.shape == "list"}
     assert dict(first.options) == dict(Options(**meant))
 
     form = as_filled_in(browser.get("/submit", params={"evaluation_id": str(first.id)}))

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from starlette.datastructures import FormData, UploadFile
 
 from likewise.errors import InputError
-from likewise.readers import File, Preview, preview
+from likewise.readers import File, Hints, Preview, preview
 from likewise.readers.inputs import Part
 from likewise.schema.options import OPTIONS, OptionField, Options
 from likewise.schema.pairs import parse_pairs, parse_parameters
@@ -34,12 +34,13 @@ class Side:
     columns: list[str] = field(default_factory=list)
     mistake: str | None = None
 
-    def load(self, access: Access) -> None:
+    def load(self, access: Access, options: Mapping[str, Any]) -> None:
         try:
+            hints = Hints.of(Options.checked(encoding=options.get("encoding"), header=options.get("header")))
             if isinstance(self.source, UploadFile):
-                self._take(*_store(access, self.source))
+                self._take(*_store(access, self.source, hints))
             elif self.source:
-                self._take(*_fetch(access, self.source))
+                self._take(*_fetch(access, self.source, hints))
         except InputError as error:
             self.mistake = str(error)
 
@@ -87,7 +88,7 @@ class Draft:
 
     def load(self, access: Access) -> None:
         for side in self.sides.values():
-            side.load(access)
+            side.load(access, self.options)
 
     def submission(self) -> Submission:
         self._check_sides()
@@ -138,19 +139,19 @@ def _read_option(form: FormData, option: OptionField) -> bool | str | list[str]:
     return unquote(typed) if option.name == "label_column" else typed.strip()
 
 
-def _store(access: Access, upload: UploadFile) -> tuple[DatasetInfo, Preview]:
+def _store(access: Access, upload: UploadFile, hints: Hints) -> tuple[DatasetInfo, Preview]:
     settings, filename = access.backend.settings, upload.filename or ""
-    found = preview(File(filename, upload.file), settings)
+    found = preview(File(filename, upload.file), settings, hints)
     with access.transaction() as session:
         return DatasetInfo.model_validate(datasets.save_dataset(session, filename, upload.file, settings)), found
 
 
-def _fetch(access: Access, dataset_id: str) -> tuple[DatasetInfo, Preview]:
+def _fetch(access: Access, dataset_id: str, hints: Hints) -> tuple[DatasetInfo, Preview]:
     wanted = SideRequest.checked(dataset=dataset_id).dataset or ""
     with access.transaction() as session:
         dataset = DatasetInfo.model_validate(datasets.find_dataset(session, wanted))
     with io.BufferedReader(StoredFile(access.backend.database, access.caller, dataset), READ_AHEAD_BYTES) as stream:
-        return dataset, preview(File(dataset.filename, stream), access.backend.settings)
+        return dataset, preview(File(dataset.filename, stream), access.backend.settings, hints)
 
 
 def _leading_with(first: list[str], names: list[str]) -> list[str]:

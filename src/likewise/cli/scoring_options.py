@@ -58,9 +58,11 @@ def _build(options: Sequence["OptionField"]) -> list[Any]:
 def _as_parameter(option: "OptionField") -> Parameter:
     annotation, default = {
         "flag": (bool, False),
+        "yes_no": (bool | None, None),
         "list": (list[str] | None, None),
         "value": (str | None, None if option.default is None else str(option.default)),
     }[option.shape]
     help = option.help + (" Repeat for several." if option.shape == "list" else "")
-    declared = Option(default, option.switch, metavar=option.usage.metavar, help=help)
+    switch = f"{option.switch}/{option.opposite}" if option.shape == "yes_no" else option.switch
+    declared = Option(default, switch, metavar=option.usage.metavar, help=help)
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=declared, annotation=annotation)

@@ -15,7 +15,7 @@ from likewise.engine.findings.privacy.audit import Audit, audit
 from likewise.engine.findings.privacy.leaks import by_kind, rows_of
 from likewise.engine.text.counting import Counted, count_rows
 from likewise.overwriting import refuse_to_overwrite
-from likewise.readers import Source, check_copy, write_without
+from likewise.readers import Hints, Source, check_copy, write_without
 from likewise.readers.inputs import Part, read_pairings, select_parts
 from likewise.schema.cleaned import Cleaned
 from likewise.schema.findings import SIDES, Kind
@@ -43,7 +43,7 @@ def clean(
     settings, chosen = settings or load_settings(), Options.checked(**options)
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
     refuse_to_overwrite(Path(output), reference, synthetic, holdout)
-    check_copy(Path(synthetic), Path(output), settings)
+    check_copy(Path(synthetic), Path(output), settings, Hints.of(chosen))
     on_stage("reading", 0)
     tracker = Tracker(on_stage)
     columns = count_rows(read_pairings(selections, chosen, settings), tracker)
@@ -56,7 +56,7 @@ def clean(
     audited = audit(sides, chosen, embed_texts, on_progress=tracker.step("embedding"))
     tracker.step("checking")
     reasons = find_reasons(columns, audited)
-    write_without(Path(synthetic), Path(output), reasons.keys(), settings)
+    write_without(Path(synthetic), Path(output), reasons.keys(), settings, Hints.of(chosen))
     on_stage("done", 1)
     return summarise(audited, reasons)
 

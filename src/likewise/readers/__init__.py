@@ -1,7 +1,8 @@
 """Files, frames and lists, read into datasets. docs/input.md gives the rules."""
 
+from likewise.readers.hints import Hints
 from likewise.readers.reading import Preview, preview, read_datasets
 from likewise.readers.sources import File, Source
 from likewise.readers.writing import check_copy, write_without
 
-__all__ = ["File", "Preview", "Source", "check_copy", "preview", "read_datasets", "write_without"]
+__all__ = ["File", "Hints", "Preview", "Source", "check_copy", "preview", "read_datasets", "write_without"]

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from likewise.errors import InputError
+from likewise.readers.batches import REPLY, is_batch_output
 from likewise.readers.cells import is_chat, to_text
-from likewise.readers.layout import CODE
+from likewise.readers.layout import CODE, unclear_header
 from likewise.readers.names import DETAIL_NAMES, ends_in, fold, is_text_name, listed
 from likewise.readers.table import FEWEST_ROWS, Table
 
@@ -32,6 +33,9 @@ class Columns:
             if not any(known.startswith(f"{name}.") for known in self.values):
                 self.values.setdefault(name, [])
         self.names = self.without_texts({name: len(values) for name, values in self.values.items()})
+        self.has_replies = is_batch_output(sample)
+        if self.has_replies:
+            self.names = [REPLY, *self.names]
 
     def without_texts(self, sightings: Mapping[str, int]) -> list[str]:
         """JSON rows may have their texts as keys. Those are no columns, and no message may list them."""
@@ -41,8 +45,18 @@ class Columns:
             if self.table.columns or count >= MIN_KEY_SIGHTINGS or is_text_name(name)
         ]
 
+    def find_text(self, asked: str) -> str | None:
+        """In batch output, any name but a plain field's means the reply, since it may be meant for the other side."""
+        if self.has_replies:
+            values = (value for name in matching(asked, list(self.values)) for value in self.values[name])
+            if not any(isinstance(value, str) for value in values):
+                return REPLY
+        return self.find(asked)
+
     def find(self, asked: str) -> str | None:
         """None if the table names no columns, since the name may be meant for the other side."""
+        if not asked.isdecimal() and matching(asked, self.table.possible_header):
+            raise unclear_header(self.table.name)
         if not self.table.has_header or not self.values:
             return next((name for name in self.names if fold(name) in (fold(asked), fold(f"column {asked}"))), None)
         names = self.names
@@ -91,6 +105,8 @@ class Columns:
             )
 
     def plausible(self) -> list[str]:
+        if self.has_replies:
+            return [REPLY]
         if len(self.names) < 2:
             return self.names
         if named_text := [name for name in self.names if re.fullmatch(r"text(\(\d+\))?", fold(name))]:

@@ -25,6 +25,8 @@ class Dataset:
 
     contents: Contents | None = field(default=None, repr=False)
     """All that its file holds, which the file's other chosen columns share."""
+    blank_lines: int = 0
+    """How many of the missing rows are blank lines."""
 
     def all_contents(self) -> Contents:
         return self.contents or Contents.of_texts(self.texts, self.row_numbers)

@@ -3,19 +3,22 @@
 import csv
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 
 from likewise.errors import InputError
 from likewise.readers.dialect import ONE_COLUMN, Dialect, find_dialect
+from likewise.readers.joins import LaterHeaders, other_columns
 from likewise.readers.layout import CODE, find_layout
-from likewise.readers.table import longest_record
+from likewise.readers.table import FEWEST_ROWS, SAMPLE_ROWS, longest_record
 from likewise.readers.text import NOT_A_ROW, Piece, TextFile, TextTable, running_rows, split_lines
 
 PLAIN_SUFFIXES = (".txt", ".text")
 SNIFFED_LINES = 5_000
+# People and editors leave a few blank lines at a file's end.
+MOST_STRAY_LINES = 3
 
 
-def open_delimited(file: TextFile) -> TextTable:
+def open_delimited(file: TextFile, has_header: bool | None) -> TextTable:
     if file.head.lstrip()[:14].lower().startswith(("<?xml", "<!doctype html")) and file.suffix not in PLAIN_SUFFIXES:
         raise InputError(f"{file.name} is a web page or XML, not a table; save its rows as CSV or JSON Lines.")
     lines = split_lines(file.head)[:SNIFFED_LINES]
@@ -23,7 +26,7 @@ def open_delimited(file: TextFile) -> TextTable:
     dialect = find_dialect(lines, is_plain_text, longest_record(file.settings))
     if is_plain_text and dialect.delimiter == ONE_COLUMN:
         return LinesTable(file)
-    return DelimitedTable(file, dialect)
+    return DelimitedTable(file, dialect, has_header)
 
 
 class LinesTable(TextTable):
@@ -37,14 +40,17 @@ class LinesTable(TextTable):
 
 
 class DelimitedTable(TextTable):
-    def __init__(self, file: TextFile, dialect: Dialect) -> None:
+    def __init__(self, file: TextFile, dialect: Dialect, has_header: bool | None) -> None:
         super().__init__(file)
         self.dialect = dialect
         self.suffixes = {"\t": (".tsv", ".tab"), ONE_COLUMN: (".csv", ".tsv")}.get(dialect.delimiter, (".csv",))
         rows = dialect.first_rows(islice(file.lines(), 100 * SNIFFED_LINES), longest_record(file.settings))
-        self.layout = find_layout(rows)
+        self.layout = find_layout(rows, self.name, has_header)
         self.columns = self.layout.columns
         self.has_header = self.layout.header is not None
+        self.possible_header = self.layout.possible_header
+        self.counts_blank_lines = len(self.columns) < 2 and not self.is_evenly_spaced()
+        self.later_headers = LaterHeaders(self.layout, rows)
         data = rows[self.layout.rows_above_data :]
         self.starts_with_codes = sum(CODE.fullmatch(row[0]) is not None for row in data) > len(data) / 2
 
@@ -54,12 +60,48 @@ class DelimitedTable(TextTable):
             not_rows = {"", *islice(filter(None, texts), self.layout.rows_above_data)}
             yield from running_rows(text not in not_rows and text[0] != "\ufeff" for text in texts)
 
+    def records(self) -> Iterator[tuple[str, list[str]]]:
+        return self.dialect.records(self.file.lines(), longest_record(self.settings))
+
     def pieces(self) -> Iterator[Piece]:
+        pieces = self.pieces_between_blanks()
+        return self.with_blanks_as_rows(pieces) if self.counts_blank_lines else pieces
+
+    def is_evenly_spaced(self) -> bool:
+        """Whether the same blank lines follow every row, as in a double-spaced file."""
+        are_blank = (saved.isspace() for saved, _ in islice(self.records(), 10 * SAMPLE_ROWS))
+        runs = [(is_blank, len(list(run))) for is_blank, run in groupby(are_blank)]
+        # The header and the end may be spaced in their own way.
+        return len(runs) > FEWEST_ROWS and len(set(runs[2:-1])) == 2 and (False, 1) in runs[2:4]
+
+    def with_blanks_as_rows(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
+        """Polars, DuckDB and Excel save a single column's missing values as blank lines."""
+        self.blank_lines = 0
+        to_pass = self.layout.rows_above_data + (not self.has_header)
+        held: list[str] = []
+        for saved, row in pieces:
+            is_blank = saved.isspace()
+            if to_pass or not is_blank:
+                to_pass = max(to_pass - (not is_blank), 0)
+                yield from self.release(held)
+                yield saved, row
+            else:
+                held.append(saved)
+                if self.blank_lines or len(held) > MOST_STRAY_LINES:
+                    yield from self.release(held)
+        yield from ((saved, NOT_A_ROW) for saved in held)
+
+    def release(self, blank_lines: list[str]) -> Iterator[Piece]:
+        self.blank_lines += len(blank_lines)
+        while blank_lines:
+            yield blank_lines.pop(0), None
+
+    def pieces_between_blanks(self) -> Iterator[Piece]:
         columns, above = self.columns, self.layout.rows_above_data
         width = len(columns) or 1
         header: Sequence[str] = ()
         characters = 0
-        for saved, cells in self.dialect.records(self.file.lines(), longest_record(self.settings)):
+        for saved, cells in self.records():
             if not cells[0].strip() and not "".join(cells).strip():
                 # Writers save a missing value in a single column as "", to tell it from a blank line.
                 yield saved, None if width == 1 and not above and '"' in saved else NOT_A_ROW
@@ -68,6 +110,12 @@ class DelimitedTable(TextTable):
                 header = cells if self.has_header else ()
                 yield saved, NOT_A_ROW
             elif (width > 1 and cells == header) or (saved[0] == "\ufeff" and self.cells_of(saved[1:]) == header):
+                columns = self.columns
+                yield saved, NOT_A_ROW
+            elif (order := self.later_headers.columns_from(cells)) is not None:
+                if not order:
+                    raise other_columns(self.place(characters))
+                columns = order
                 yield saved, NOT_A_ROW
             elif len(cells) != width and not self.fits(cells, width):
                 raise self.malformed(characters, len(cells), width)
@@ -85,14 +133,17 @@ class DelimitedTable(TextTable):
             return not "".join(cells[width:]).strip()
         return CODE.fullmatch(cells[0].strip()) is not None if self.starts_with_codes else len(cells) > 1
 
-    def malformed(self, offset: int, count: int, width: int) -> InputError:
+    def place(self, offset: int) -> str:
         number = 1
         for line in self.file.lines():
             offset -= len(line)
             if offset < 0:
                 break
             number += 1
+        return f"Line {number:,} of {self.name}"
+
+    def malformed(self, offset: int, count: int, width: int) -> InputError:
         return InputError(
-            f"Line {number:,} of {self.name} has {count} cell{'s' * (count > 1)} where the table has {width}; "
+            f"{self.place(offset)} has {count} cell{'s' * (count > 1)} where the table has {width}; "
             "remove it, or put double quotes around text that holds the delimiter or a line break."
         )

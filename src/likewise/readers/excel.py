@@ -15,6 +15,7 @@ from openpyxl.utils.escape import unescape
 
 from likewise.errors import InputError
 from likewise.readers.cells import to_text
+from likewise.readers.joins import LaterHeaders, other_columns
 from likewise.readers.layout import find_layout
 from likewise.readers.names import listed
 from likewise.readers.table import FEWEST_ROWS, SAMPLE_ROWS, FileTable, longest_record, past_limit
@@ -33,7 +34,7 @@ DAMAGE = (
 class ExcelTable(FileTable):
     suffixes = (".xlsx",)
 
-    def __init__(self, name: str, stream: BinaryIO, settings: Settings) -> None:
+    def __init__(self, name: str, stream: BinaryIO, settings: Settings, has_header: bool | None) -> None:
         super().__init__(name, settings)
         with self.reading():
             has_formulas = self.inspect_archive(stream)
@@ -42,7 +43,10 @@ class ExcelTable(FileTable):
         self.sheet, first_rows = self.choose_sheet()
         self.margin = min((next(place for place, cell in enumerate(row) if cell) for row in first_rows), default=0)
         width = max(map(len, first_rows), default=0)
-        self.layout = find_layout([[*row, *[""] * (width - len(row))][self.margin :] for row in first_rows])
+        grid = [[*row, *[""] * (width - len(row))][self.margin :] for row in first_rows]
+        self.layout = find_layout(grid, name, has_header)
+        self.later_headers = LaterHeaders(self.layout, grid)
+        self.possible_header = self.layout.possible_header
         self.columns = self.layout.columns
         self.has_header = self.layout.header is not None
         self.unread = ["its other sheets"] if len(self.book.worksheets) > 1 else []
@@ -114,21 +118,26 @@ class ExcelTable(FileTable):
                     for cell, typed in zip(row, typed_row, strict=True)
                 ]
 
-    def numbered_rows(self) -> Iterator[tuple[int, Sequence[object]]]:
+    def numbered_rows(self) -> Iterator[tuple[int, object]]:
         """The rows of data, each with its place in the sheet."""
         above = self.layout.rows_above_data
-        previous = None
+        columns, previous = self.columns, None
         for place, row in enumerate(self.cells(self.sheet)):
             values = [unescape(value) if isinstance(value, str) else value for value, _ in row[self.margin :]]
-            if not any(map(to_text, values)):
+            texts = list(map(to_text, values))
+            if not any(texts):
                 continue
             if above:
                 above -= 1
+            elif (order := self.later_headers.columns_from(texts)) is not None:
+                if not order:
+                    raise other_columns(f"Row {place + 1:,} of {self.name}")
+                columns = order
             else:
                 # A single column has no other way to show a missing value than an empty row.
                 if len(self.columns) < 2 and previous is not None:
-                    yield from ((gap, [None]) for gap in range(previous + 1, place))
-                yield place, values
+                    yield from ((gap, None) for gap in range(previous + 1, place))
+                yield place, dict(zip(columns, chain(values, repeat(None)), strict=False)) if columns else values[0]
             previous = place
 
     def check_size(self) -> None:
@@ -136,8 +145,7 @@ class ExcelTable(FileTable):
             self.check_row_count(sum(1 for _ in islice(self.numbered_rows(), self.settings.max_rows + 1)))
 
     def rows(self, columns: Sequence[str]) -> Iterator[object]:
-        for _, values in self.numbered_rows():
-            yield dict(zip(self.columns, chain(values, repeat(None)), strict=False)) if self.columns else values[0]
+        return (row for _, row in self.numbered_rows())
 
     def copy_without(self, row_numbers: Container[int], output: BinaryIO) -> None:
         """Values and number formats are copied. Formulas become their values, since their rows move."""

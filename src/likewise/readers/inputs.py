@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from likewise.errors import InputError
-from likewise.readers import Source, read_datasets
+from likewise.readers import Hints, Source, read_datasets
 from likewise.readers.dataset import Dataset
 from likewise.schema.options import Columns, Options, column_list
 from likewise.settings import Settings
@@ -42,6 +42,7 @@ def read_pairings(selections: Mapping[Part, Selection], options: Options, settin
             label_column=options.label_column,
             needs_labels=part != "holdout",
             role=options.role,
+            hints=Hints.of(options),
             settings=settings,
         )
         for part, selection in selections.items()

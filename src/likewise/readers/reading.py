@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from likewise.errors import InputError
+from likewise.readers.batches import REPLY, reply_of
 from likewise.readers.cells import Chat, normalise, to_label, to_text
 from likewise.readers.columns import Columns, cell
 from likewise.readers.contents import Contents
 from likewise.readers.dataset import Dataset
+from likewise.readers.hints import NO_HINTS, Hints
 from likewise.readers.sources import Source, open_table
 from likewise.readers.table import FEWEST_ROWS, Table, past_limit
 from likewise.settings import Settings
@@ -23,9 +25,9 @@ class Preview:
     """None if there are no columns, or if no single one is obviously the text."""
 
 
-def preview(source: Source, settings: Settings) -> Preview:
+def preview(source: Source, settings: Settings, hints: Hints = NO_HINTS) -> Preview:
     """Looks only at the first rows."""
-    with open_table(source, "the data", settings) as table:
+    with open_table(source, "the data", settings, hints) as table:
         columns = Columns(table)
         plausible = [normalise(name) for name in columns.plausible()]
         return Preview([normalise(name) for name in columns.names], plausible[0] if len(plausible) == 1 else None)
@@ -39,10 +41,11 @@ def read_datasets(
     label_column: str | None = None,
     needs_labels: bool = True,
     role: str | None = None,
+    hints: Hints = NO_HINTS,
     settings: Settings,
 ) -> list[Dataset]:
     """One dataset for each of `columns`, or one for the obvious text column. `name` is for sources without one."""
-    with open_table(source, name, settings) as table:
+    with open_table(source, name, settings, hints) as table:
         return read_table(table, columns, label_column, needs_labels, role)
 
 
@@ -51,18 +54,18 @@ def read_table(
 ) -> list[Dataset]:
     table.check_size()
     found = Columns(table)
-    chosen = [found.find(column) or found.obvious() for column in columns] or [found.obvious()]
+    chosen = [found.find_text(column) or found.obvious() for column in columns] or [found.obvious()]
     if len(set(chosen)) < len(chosen):
         raise InputError(f"The same column of {table.name} was chosen twice; name each column once.")
     label = None if label_column is None else found.find_labels(label_column, needs_labels)
-    datasets = collect(table, chosen, label, role)
+    datasets = collect(found, chosen, label, role)
     for dataset in datasets:
         require_enough_rows(dataset, role)
     return datasets
 
 
-def collect(table: Table, chosen: Sequence[str | None], label: str | None, role: str | None) -> list[Dataset]:
-    settings = table.settings
+def collect(found: Columns, chosen: Sequence[str | None], label: str | None, role: str | None) -> list[Dataset]:
+    table, settings = found.table, found.table.settings
     kept: list[tuple[str | None, list[str], array[int], list[str | None], dict[int, Sequence[int]]]]
     kept = [(column, [], array("q"), [], {}) for column in chosen]
     names: set[object] = set()
@@ -75,7 +78,7 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
         if not table.columns and isinstance(row, dict):
             names.update(row)
         for column, texts, row_numbers, labels, turn_lengths in kept:
-            if text := to_text(cell(row, column), role):
+            if text := to_text(reply_of(row) if found.has_replies and column == REPLY else cell(row, column), role):
                 if len(text) > settings.max_row_characters:
                     raise past_limit(f"Row {number:,} of {table.name}", "max_row_characters", settings)
                 if isinstance(text, Chat):
@@ -99,6 +102,7 @@ def collect(table: Table, chosen: Sequence[str | None], label: str | None, role:
             labels=None if label is None else labels,
             turn_lengths=turn_lengths,
             contents=contents,
+            blank_lines=table.blank_lines,
         )
         for column, texts, row_numbers, labels, turn_lengths in kept
     ]

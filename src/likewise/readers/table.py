@@ -16,6 +16,10 @@ class Table(ABC):
     columns: Sequence[str] = ()
     """Empty where each row names its own fields, or has none."""
     has_header = True
+    possible_header: Sequence[str] = ()
+    """The first row, if it is only a guess that it is data."""
+    blank_lines = 0
+    """How many were taken for missing rows, once the rows have been read."""
     unread: Sequence[str] = ()
     """What the file holds besides its rows, in words."""
 

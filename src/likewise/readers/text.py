@@ -6,29 +6,29 @@ import io
 import zlib
 from abc import abstractmethod
 from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import BinaryIO, cast
 
-import chardet
-
 from likewise.errors import InputError
+from likewise.readers.cells import SURROGATE
+from likewise.readers.encoding import DETECTED_BYTES, encoding_of
 from likewise.readers.table import FileTable, longest_record, past_limit
 from likewise.settings import Settings
 
 CHUNK = 2**20
-DETECTED_BYTES = 32 * 2**20
-# Ordinary ASCII text can pass for these by chance.
-ASCII_LOOKALIKES = ("utf-7", "hz")
 NOT_A_ROW = object()
+# Decoded text never holds a lone surrogate, so one can mark the place. "surrogateescape" cannot do so in UTF-16.
+MARK_BAD_BYTES = "likewise.mark"
+codecs.register_error(MARK_BAD_BYTES, lambda error: ("\udc80", cast(UnicodeDecodeError, error).end))
 
 Piece = tuple[str, object]
 """A stretch of the file as it was saved, and the row that it holds or NOT_A_ROW."""
 
 
 class TextFile:
-    def __init__(self, name: str, stream: BinaryIO, settings: Settings) -> None:
+    def __init__(self, name: str, stream: BinaryIO, settings: Settings, encoding: str | None) -> None:
         self.name = name
         self.settings = settings
         self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
@@ -37,12 +37,7 @@ class TextFile:
         stream.seek(0)
         self.stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream, mode="rb")) if self.is_compressed else stream
         with self.rewound():
-            start = self.stream.read(DETECTED_BYTES)
-        encoding = chardet.detect(
-            start, max_bytes=DETECTED_BYTES, exclude_encodings=ASCII_LOOKALIKES, compat_names=False
-        )["encoding"]
-        # A file whose start needs no encoding is read as UTF-8, strictly, like any other.
-        self.encoding = encoding if encoding and encoding != "ascii" else "utf-8"
+            self.encoding = encoding_of(self.stream.read(DETECTED_BYTES), encoding)
         self.head = next(self.chunks(), "")
 
     @contextmanager
@@ -75,9 +70,20 @@ class TextFile:
         except UnicodeError:
             # The original error holds the bytes, which are confidential.
             raise InputError(
-                f"{self.name} is not {self.encoding} text throughout; "
-                "save it as CSV, JSON Lines or text in UTF-8, or as Parquet or .xlsx."
+                f"{self.name} is not {self.encoding} text at line {self.first_undecodable_line():,}; mend that line, "
+                "or if the whole file is in another encoding, name it with --encoding."
             ) from None
+
+    def first_undecodable_line(self) -> int:
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)(MARK_BAD_BYTES), True)
+        line = 1
+        with self.rewound(), suppress(UnicodeError):
+            while chunk := self.stream.read(CHUNK):
+                text, *rest = SURROGATE.split(decoder.decode(chunk), maxsplit=1)
+                line += text.count("\n")
+                if rest:
+                    break
+        return line
 
     def lines(self) -> Iterator[str]:
         """With their line ends, whichever those are."""

@@ -10,23 +10,24 @@ from typing import BinaryIO, cast
 
 from likewise.errors import InputError
 from likewise.overwriting import refuse_to_overwrite
+from likewise.readers.hints import NO_HINTS, Hints
 from likewise.readers.sources import open_file
 from likewise.readers.table import FileTable
 from likewise.readers.text import TextTable
 from likewise.settings import Settings
 
 
-def check_copy(source: Path, output: Path, settings: Settings) -> None:
+def check_copy(source: Path, output: Path, settings: Settings, hints: Hints = NO_HINTS) -> None:
     """Refuses at once what `write_without` would refuse after the work."""
-    with _open_for_copy(source, output, settings):
+    with _open_for_copy(source, output, settings, hints):
         pass
 
 
 @contextmanager
-def _open_for_copy(source: Path, output: Path, settings: Settings) -> Iterator[FileTable]:
+def _open_for_copy(source: Path, output: Path, settings: Settings, hints: Hints) -> Iterator[FileTable]:
     if not source.is_file() and source.exists():
         raise InputError(f"{source} is not a regular file, so it cannot be read again; save it to a file first.")
-    with open_file(source, settings) as table:
+    with open_file(source, settings, hints) as table:
         refuse_to_overwrite(output, source)
         if output.exists() and not output.is_file():
             raise InputError(f"{output} is not a regular file; choose another name for the output.")
@@ -34,9 +35,11 @@ def _open_for_copy(source: Path, output: Path, settings: Settings) -> Iterator[F
         yield table
 
 
-def write_without(source: Path, output: Path, row_numbers: Collection[int], settings: Settings) -> None:
+def write_without(
+    source: Path, output: Path, row_numbers: Collection[int], settings: Settings, hints: Hints = NO_HINTS
+) -> None:
     """Rows are numbered as in `Dataset.row_numbers`. The output appears whole or not at all."""
-    with _open_for_copy(source, output, settings) as table:
+    with _open_for_copy(source, output, settings, hints) as table:
         table.check_size()
         try:
             with TemporaryDirectory(dir=output.parent, prefix=".likewise-") as folder:

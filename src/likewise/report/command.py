@@ -18,6 +18,8 @@ def score_command(method: Method) -> str:
             options += [(option.switch, str(each)) for each in value]
         elif option.shape == "flag":
             options += [(option.switch,)] if value else []
+        elif option.shape == "yes_no":
+            options += [] if value is None else [(option.switch if value else option.opposite,)]
         elif value is not None:
             options.append((option.switch, str(value)))
     paths = [f"./{side.name}" if side.name.startswith("-") else side.name for side in (reference, synthetic)]

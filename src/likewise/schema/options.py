@@ -4,11 +4,13 @@ A field of `Options` is the whole declaration of an option, and its docstring is
 library's keywords, the web form, a result's `method` and the report's command are all made from it.
 """
 
+import codecs
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_origin
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -44,6 +46,15 @@ def _parse_sample_size(value: Any) -> SampleSize:
     return int(value)
 
 
+def _check_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+        codecs.getincrementaldecoder(name)
+    except (LookupError, ValueError):
+        raise ValueError("give the name of a text encoding, such as cp1252 or shift_jis") from None
+    return name
+
+
 class Options(Request):
     # A `bool` is a flag that is off by default, and a `list` can be repeated. A new field's default must give the old
     # behaviour, since stored runs are read with it.
@@ -60,6 +71,10 @@ class Options(Request):
     """A field of either file that the privacy checks leave out."""
     public_reference: Annotated[bool, Usage(clean=True)] = False
     """The reference is no secret: rows that match it are listed, but neither fail nor are dropped."""
+    encoding: Annotated[Annotated[str, AfterValidator(_check_encoding)] | None, Usage("NAME", clean=True)] = None
+    """The encoding of text files that are not in UTF-8, such as cp1252."""
+    header: Annotated[bool | None, Usage(clean=True)] = None
+    """Whether the first row of a CSV file or a sheet names its columns."""
 
     @field_validator("*", mode="before")
     @classmethod
@@ -103,12 +118,19 @@ class OptionField:
         return cls(name, help, field.annotation, field.get_default(call_default_factory=True), usage)
 
     @property
-    def shape(self) -> Literal["flag", "list", "value"]:
+    def shape(self) -> Literal["flag", "yes_no", "list", "value"]:
+        if self.annotation == bool | None:
+            return "yes_no"
         return "flag" if self.annotation is bool else "list" if get_origin(self.annotation) is list else "value"
 
     @property
     def switch(self) -> str:
         return "--" + self.name.replace("_", "-")
+
+    @property
+    def opposite(self) -> str:
+        """The switch that answers no."""
+        return "--no-" + self.switch.removeprefix("--")
 
     @property
     def title(self) -> str:

@@ -25,10 +25,12 @@ def check_empty_rows(comparison: Comparison) -> Outcome:
     )
     if not is_lost and not excess.matters(MIN_GAP, MIN_RATIO):
         return clear("empty_rows", share, expected)
+    blank_lines = comparison.synthetic.corpus.dataset.blank_lines
+    cause = f" The file has one column, so its blank lines ({blank_lines:,}) count as rows." if blank_lines else ""
     return raised(
         Finding(
             kind="empty_rows",
-            message=f"{percent(share)} of rows are empty, against {percent(expected)} of real rows.",
+            message=f"{percent(share)} of rows are empty, against {percent(expected)} of real rows.{cause}",
             share=share,
             expected_share=expected,
             rows=(np.flatnonzero(flags[comparison.synthetic]) + 1).tolist(),
