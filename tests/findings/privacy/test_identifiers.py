@@ -146,6 +146,19 @@ def test_a_name_with_its_address_or_date_is_a_finding(original, replayed):
     }
 
 
+@pytest.mark.parametrize("name", ["Mark Brown", "Will Young", "MARIA LOPEZ", "Jan de Vries", "J. Okafor"])
+@pytest.mark.parametrize("detail", ["14 Acacia Avenue, Leeds", "4 May 1990"])
+def test_a_name_counts_in_any_spelling_and_when_it_is_made_of_everyday_words(name, detail):
+    everyday = ["the young ones will mark it brown"] * 3
+    reference = with_endings(REFERENCE, f"I am {name} and my details are {detail}", *everyday)
+    assert found(reference, with_endings(SYNTHETIC, f"for {name}, {detail}")) == {"replayed_identifiers": [1]}
+
+
+def test_everyday_words_in_a_headline_are_no_name():
+    reference = [*REFERENCE, "Acme to Hold Its Fourth Quarter Results Call on February 20, 2020", "a fourth quarter"]
+    assert found(reference, [*SYNTHETIC, "Fourth Quarter Webcast by Bolt Is Set for February 20, 2020"]) == {}
+
+
 def test_a_name_with_another_address_is_no_finding():
     reference = with_endings(REFERENCE, "Odile Brankovic, 31 Tallow Wynd", "Piet Aldersey, 8 Cinder Path")
     assert found(reference, with_endings(SYNTHETIC, "Odile Brankovic, 8 Cinder Path")) == {}

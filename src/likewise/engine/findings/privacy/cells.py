@@ -16,7 +16,7 @@ from likewise.engine.text.memo import Arrays
 
 # The lowest bits of a word's code say how it is written. The rest is a hash of the word in lower case.
 FORM = np.uint64(7)
-SMALL, CAPITALISED, FIGURE, YEAR, OTHER = range(5)
+SMALL, CAPITALISED, UPPER, FIGURE, YEAR, OTHER = range(6)
 
 
 class Cell(NamedTuple):
@@ -110,6 +110,8 @@ def _code(word: str) -> int:
 def _form(word: str) -> int:
     if word[0].isdigit():
         return YEAR if len(word) == 4 and word.startswith(("19", "20")) else FIGURE
-    if word.isupper() or (not word[-1].isalpha() and word.isascii()):
+    if word.isascii() and not word.isalpha():
         return OTHER
+    if word.isupper():
+        return UPPER
     return CAPITALISED if word[0].isupper() else SMALL

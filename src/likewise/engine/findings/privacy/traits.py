@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from likewise.arrays import Mask
-from likewise.engine.findings.privacy.cells import CAPITALISED, FIGURE, FORM, SMALL, YEAR, Cells, split_cells
+from likewise.arrays import Hashes, Mask
+from likewise.engine.findings.privacy.cells import CAPITALISED, FIGURE, FORM, SMALL, UPPER, YEAR, Cells, split_cells
 from likewise.engine.findings.privacy.ngrams import MAX_HOLDERS
 
 Traits = NDArray[np.uint8]
@@ -17,7 +17,9 @@ _MONTHS = (
     "oktober dezember janvier février mars avril juin juillet août septembre octobre novembre décembre enero febrero "
     "marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre"
 )
+_PARTICLES = "al bin da de del di dos el ibn van von"
 
+MIN_TITLE_WORDS = 6
 NEARBY = 40
 """How many words may part a name from its address or date."""
 
@@ -25,30 +27,33 @@ NEARBY = 40
 def find_traits(cells: Cells, holders: NDArray[np.int32]) -> Traits:
     codes = cells.word_codes()
     forms = (codes & FORM).astype(np.uint8)
-    is_capitalised = forms == CAPITALISED
-    small = np.sort(codes[forms == SMALL])
-    capitalised, places, counts = np.unique(codes[is_capitalised] & ~FORM, return_inverse=True, return_counts=True)
-    # "The" and "Please" open sentences, but are mostly written small.
-    is_proper = is_capitalised.copy()
-    is_proper[is_capitalised] = (
-        counts > np.searchsorted(small, capitalised, "right") - np.searchsorted(small, capitalised)
-    )[places]
-    capitals = np.diff(np.append(0, np.cumsum(is_capitalised, dtype=np.int32))[cells.offsets])
+    is_small, is_capitalised, is_upper = forms == SMALL, forms == CAPITALISED, forms == UPPER
+    capitals, smalls = (
+        np.diff(np.append(0, np.cumsum(has, dtype=np.int32))[cells.offsets]) for has in (is_capitalised, is_small)
+    )
+    # In a headline every word has a capital, so one that is written small elsewhere is no name there.
+    is_everyday = np.repeat((capitals >= MIN_TITLE_WORDS) & (capitals > smalls), cells.counts) & is_capitalised
+    is_everyday[is_everyday] = np.isin(codes[is_everyday] & ~FORM, codes[is_small])
+    is_uncased = np.repeat(capitals == 0, cells.counts) & (is_small | is_upper)
     flags = {
         NUMBER: (forms == FIGURE) | (forms == YEAR),
-        PROPER: is_proper,
+        PROPER: (is_capitalised & ~is_everyday) | (is_upper & ~is_uncased) | np.isin(codes, _codes(_PARTICLES)),
         RARE: holders <= MAX_HOLDERS,
-        UNCASED: np.repeat(capitals == 0, cells.counts) & (forms == SMALL),
+        UNCASED: is_uncased,
         DAY_OR_HOUSE: forms == FIGURE,
         CAPITAL: is_capitalised,
-        MONTH: np.isin(codes & ~FORM, split_cells([_MONTHS])[-1]),
+        MONTH: np.isin(codes & ~FORM, _codes(_MONTHS)),
     }
     traits: Traits = np.sum([np.uint8(flag) * has for flag, has in flags.items()], axis=0, dtype=np.uint8)
     return traits
 
 
+def _codes(words: str) -> Hashes:
+    return split_cells([words])[-1]
+
+
 def may_start_a_name(traits: Traits) -> Mask:
-    """Two proper nouns or, in text without capitals, two rare words, with a figure nearby."""
+    """Two words with capitals or, in text without capitals, two rare words, with a figure nearby."""
     is_name = (traits & PROPER > 0) | (traits & (UNCASED | RARE) == UNCASED | RARE)
     is_name &= traits & MONTH == 0
     starts = np.flatnonzero(is_name[:-1] & is_name[1:])
