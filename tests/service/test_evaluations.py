@@ -48,7 +48,7 @@ def test_inline_texts_may_hold_anything_that_json_can(team):
     assert (statistics["synthetic"]["row_count"], statistics["synthetic"]["missing_values"]) == (38, 4)
 
 
-def test_frames_keep_their_row_numbers_and_send_only_what_is_scored(team):
+def test_frames_keep_their_row_numbers(team):
     real = pd.DataFrame({"a": REFERENCE, "b": made_up(30, 5), "secret": "x"})
     generated = pd.DataFrame({"a": [None, None, *REFERENCE[:28]], "b": made_up(30, 6)})
     result = team.score(real, generated, column=["a", "b"], holdout=generated.assign(a=made_up(30, 7))).result
@@ -60,6 +60,21 @@ def test_frames_keep_their_row_numbers_and_send_only_what_is_scored(team):
     )
 
 
+def test_a_frames_unscored_fields_are_checked_unless_they_are_ignored_or_public(team):
+    real = pd.DataFrame({"text": REFERENCE, "contact": [f"kim{n}.lee@example.org" for n in range(30)]})
+    generated = pd.DataFrame({"text": SYNTHETIC, "note": ["new", "new", "write to kim7.lee@example.org", *["old"] * 27]})
+
+    def leaks(**options):
+        result = team.score(real, generated, column="text", **options).result
+        (check,) = (check for check in result.checks if check.kind == "replayed_identifiers")
+        return check.status, check.rows, result.checked.synthetic.fields
+
+    assert leaks() == ("raised", [3], ["text", "note"])
+    assert leaks(public_reference=True) == ("clear", [3], ["text", "note"])
+    assert leaks(ignore_column="contact") == ("clear", [], ["text", "note"])
+    assert leaks(ignore_column="note") == ("clear", [], ["text"])
+
+
 def test_chats_in_a_list_keep_their_turns_on_the_way(team):
     def chats(seed):
         turns = zip(REFERENCE, made_up(30, seed, words=20), strict=True)
@@ -67,7 +82,7 @@ def test_chats_in_a_list_keep_their_turns_on_the_way(team):
 
     sides = chats(2), chats(3)
     result = team.score(*sides).result
-    assert result.findings[0].message.startswith("30 of 60 synthetic turns")
+    assert result.findings[0].message.startswith("30 of 30 synthetic rows")
     assert result.findings == likewise.evaluate(*sides).findings
 
 
