@@ -87,7 +87,7 @@ def test_on_a_real_gpu(tmp_path, save, memory_share, precision):
     expected = save(tmp_path / "model").encode(TEXTS, normalize_embeddings=True)
     script = f"""
 import numpy, torch
-from likewise.embedding import embed, load_encoder
+from likewise.engine.embedding import embed, load_encoder
 from likewise.settings import Settings
 torch.cuda.set_per_process_memory_fraction({memory_share})
 encoder = load_encoder(Settings(model="model", cache_dir="cache"))
