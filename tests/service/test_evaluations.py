@@ -62,7 +62,9 @@ def test_frames_keep_their_row_numbers(team):
 
 def test_a_frames_unscored_fields_are_checked_unless_they_are_ignored_or_public(team):
     real = pd.DataFrame({"text": REFERENCE, "contact": [f"kim{n}.lee@example.org" for n in range(30)]})
-    generated = pd.DataFrame({"text": SYNTHETIC, "note": ["new", "new", "write to kim7.lee@example.org", *["old"] * 27]})
+    generated = pd.DataFrame(
+        {"text": SYNTHETIC, "note": ["new", "new", "write to kim7.lee@example.org", *["old"] * 27]}
+    )
 
     def leaks(**options):
         result = team.score(real, generated, column="text", **options).result
