@@ -27,4 +27,4 @@ def test_privacy_comes_first_and_then_the_larger_effect():
 
 def test_clean_gives_leaks_first_and_then_follows_the_checks():
     assert CLEANED_KINDS[0] == "copied_rows"
-    assert CLEANED_KINDS[-3:] == ("empty_rows", "loops", "repeated_rows")
+    assert CLEANED_KINDS[-4:] == ("empty_rows", "loops", "model_debris", "repeated_rows")

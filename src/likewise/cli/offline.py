@@ -56,7 +56,7 @@ def clean(
     options: Chosen = None,
     json: p.Json = False,
 ) -> None:
-    """Drop the synthetic rows that leak, repeat, loop or are empty."""
+    """Drop the synthetic rows that leak, repeat, loop, hold debris or are empty."""
     from likewise.cli.views import show_cleaned
     from likewise.engine import cleaning
 

@@ -1,4 +1,4 @@
-"""Writes a synthetic file again, without the rows that leak, repeat, loop or are empty."""
+"""Writes a synthetic file again, without the rows that leak, repeat, loop, hold debris or are empty."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -78,6 +78,7 @@ def find_reasons(columns: Sequence[Counted], audited: Audit) -> dict[int, Kind]:
     own = list(map(defects.without_template, columns))
     drop(defects.empty_rows(columns), "empty_rows")
     drop(defects.loops(own), "loops")
+    drop(defects.model_debris(columns), "model_debris")
     drop(
         defects.repeated_rows(own, ~np.isin(np.arange(audited.synthetic.row_count) + 1, list(reasons))), "repeated_rows"
     )

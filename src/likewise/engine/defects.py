@@ -1,4 +1,4 @@
-"""The rows that `clean` drops as empty, looping or repeated. What real rows do as often is no defect."""
+"""The rows that `clean` drops as empty, looping, debris or repeated. What real rows do as often is no defect."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,6 +8,7 @@ import numpy as np
 from likewise.arrays import Integers, Mask
 from likewise.engine.findings.quality.empty_rows import is_optional, missing_rows
 from likewise.engine.findings.quality.loops import looping_rows
+from likewise.engine.findings.quality.model_debris import find_debris
 from likewise.engine.findings.support.repeats import find_direct_originals
 from likewise.engine.findings.support.significance import is_significant
 from likewise.engine.findings.support.templates import find_template, own_texts
@@ -43,6 +44,15 @@ def loops(columns: Sequence[Counted]) -> Mask:
         if not real.any() or _is_excess(ours, real):
             looping[_places(column["synthetic"])[ours]] = True
     return looping
+
+
+def model_debris(columns: Sequence[Counted]) -> Mask:
+    littered = np.zeros(columns[0]["synthetic"].dataset.row_count, bool)
+    for column in columns:
+        ours = column["synthetic"]
+        debris = find_debris(ours, [side for part, side in column.items() if part != "synthetic"])
+        littered[_places(ours)[debris.mask(ours)]] = True
+    return littered
 
 
 def repeated_rows(columns: Sequence[Counted], kept: Mask) -> Mask:

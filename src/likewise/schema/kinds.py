@@ -95,6 +95,12 @@ KINDS: dict[Kind, Declaration] = {
         "Stock phrases", "Some wording is far more common than in the reference", checks={"stock_phrases": 60}
     ),
     "loops": Declaration("Loops", "A row says the same words over and over", cleaned=True, checks={"loops": 20}),
+    "model_debris": Declaration(
+        "Model debris",
+        "A row holds a refusal, an error, a placeholder, a chat token or other leavings of the generator",
+        cleaned=True,
+        checks={"model_debris": 25},
+    ),
     "truncated_rows": Declaration("Truncated rows", "A row stops before its end", checks={"truncated_rows": 50}),
     "language_shift": Declaration("Language shift", "A row is in another language", checks={"language_shift": 40}),
     "empty_rows": Declaration(
