@@ -21,6 +21,7 @@ from likewise.engine.scoring.headline import Estimate, estimate, mean_estimate
 from likewise.engine.scoring.projection import project
 from likewise.engine.scoring.sample import Sample, draw
 from likewise.engine.scoring.statistics import compute_statistics
+from likewise.engine.scoring.versions import scoring_version
 from likewise.engine.text.counting import Counted, count_rows
 from likewise.engine.text.memo import Memo, keep_nothing
 from likewise.readers.inputs import Pairing, Part
@@ -31,9 +32,6 @@ from likewise.schema.kinds import importance, verdict_of
 from likewise.schema.options import Options
 from likewise.schema.progress import OnProgress, OnStage, Tracker, ignore_progress, portion
 from likewise.schema.result import ClassicScores, Input, Method, Result
-
-SCORING_VERSION = 1
-"""Raise this with any change that moves scores by more than rounding, so that old and new runs are not compared."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +141,7 @@ def _summarise(columns: Sequence[_Column], options: Options, encoder: Encoder) -
         ),
         "method": Method(
             likewise_version=version("likewise"),
-            scoring_version=SCORING_VERSION,
+            scoring_version=scoring_version(sample.corpus.dataset for sample in samples["reference"]),
             model=encoder.identity.name,
             model_digest=encoder.identity.digest,
             precision=encoder.identity.precision,

@@ -7,7 +7,8 @@ from statistics import fmean
 
 from likewise.errors import InputError
 from likewise.readers.batches import REPLY, is_batch_output
-from likewise.readers.cells import is_chat, to_text
+from likewise.readers.cells import to_text
+from likewise.readers.chats import is_chat
 from likewise.readers.layout import CODE, unclear_header
 from likewise.readers.names import DETAIL_NAMES, ends_in, fold, is_text_name, listed
 from likewise.readers.table import FEWEST_ROWS, Table

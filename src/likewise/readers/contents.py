@@ -10,7 +10,8 @@ from functools import lru_cache
 from typing import Any
 
 from likewise.errors import InputError
-from likewise.readers.cells import is_chat, is_missing, normalise, parse_saved_chat, spell
+from likewise.readers.cells import NULL_MARKS, is_missing, normalise, spell
+from likewise.readers.chats import is_chat, parse_saved_chat
 from likewise.readers.names import LIKE_DATA
 
 FieldPath = tuple[str, ...]
@@ -78,7 +79,7 @@ class Contents:
 
     def _add_text(self, number: int, path: FieldPath, text: str) -> None:
         field = self.paths.setdefault(path, len(self.paths))
-        if text:
+        if text and text not in NULL_MARKS:
             self.characters += len(text)
             # One copy of each label, role and fixed turn.
             self.texts.append(self._shared.setdefault(text, text))

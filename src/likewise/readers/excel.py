@@ -14,7 +14,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
 from likewise.errors import InputError
-from likewise.readers.cells import to_text
+from likewise.readers.cells import NULL_MARKS, to_text
 from likewise.readers.joins import LaterHeaders, other_columns
 from likewise.readers.layout import find_layout
 from likewise.readers.names import listed
@@ -125,7 +125,7 @@ class ExcelTable(FileTable):
         for place, row in enumerate(self.cells(self.sheet)):
             values = [unescape(value) if isinstance(value, str) else value for value, _ in row[self.margin :]]
             texts = list(map(to_text, values))
-            if not any(texts):
+            if not any(texts) and NULL_MARKS.isdisjoint(values):
                 continue
             if above:
                 above -= 1

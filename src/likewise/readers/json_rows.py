@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -14,6 +16,7 @@ from likewise.readers.text import NOT_A_ROW, Piece, TextFile, TextTable
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?>(?:[^"\\\n]|\\.)*)"\s*:|\s*\[\s*"(?>(?:[^"\\\n]|\\.)*)"\s*,\s*"')
+ENCODED_START = '"{\\"'
 # Files joined end to end have byte-order marks between their rows.
 SPACE = re.compile(r"[\s\ufeff]*")
 # int refuses very long numbers, and Decimal does not.
@@ -21,7 +24,8 @@ DECODER = json.JSONDecoder(parse_int=Decimal, strict=False)
 
 
 def holds_json(file: TextFile) -> bool:
-    return file.suffix in (".json", *LINES_SUFFIXES) or JSON_START.match(file.head) is not None
+    is_named = file.suffix in (".json", *LINES_SUFFIXES)
+    return is_named or JSON_START.match(file.head) is not None or file.head.startswith(ENCODED_START)
 
 
 class Scanner:
@@ -114,6 +118,16 @@ class JsonTable(TextTable):
             return count_list_items(self.file.chunks(), is_wrapped=self.file.head.lstrip().startswith("{"))
         return count_values(self.file.chunks())
 
+    def rows(self, columns: Sequence[str]) -> Iterator[object]:
+        rows = super().rows(columns)
+        return map(decoded, rows) if self.is_encoded_twice else rows
+
+    @cached_property
+    def is_encoded_twice(self) -> bool:
+        """Whether most rows are objects inside strings, as from calling `json.dumps` on rows that were JSON already."""
+        first = [decoded(row) for row in islice(super().rows(()), FEWEST_ROWS) if row]
+        return sum(isinstance(row, dict) for row in first) > len(first) / 2
+
     def pieces(self) -> Iterator[Piece]:
         scanner = Scanner(self.file)
         if not self.is_document:
@@ -161,6 +175,13 @@ class JsonTable(TextTable):
                 saved = saved.replace(",", "", 1) if saved.lstrip().startswith(",") else saved
                 saved = saved if self.is_document else saved.lstrip()
             yield saved, row
+
+
+def decoded(row: object) -> object:
+    if isinstance(row, str) and row.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return DECODER.decode(row)
+    return row
 
 
 def array(scanner: Scanner) -> Iterator[Piece]:

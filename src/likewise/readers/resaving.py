@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from likewise.readers.cells import is_chat
+from likewise.readers.chats import is_chat
 from likewise.readers.columns import fields
 from likewise.readers.contents import plain_value
 from likewise.readers.names import fold

@@ -39,6 +39,14 @@ WORD_BEFORE_STOP = re.compile(r"[\w.\u0900-\u0963]*")
 NUMBERED = re.compile(r"\. (?:(?<=\d\. )|(?<=\b[a-z]\. ))")
 ITEM_NUMBER = re.compile(r"^([ \t]{0,16}(?:\d{1,3}|[a-z]))\.(?= )", re.MULTILINE)
 QUOTED_QUESTION = re.compile(rf"[?!](?=[{CLOSERS}]{{1,3}} (\w))")
+# Chinese and Japanese keep a quotation's own stop, and have no small letter to show that the sentence goes on.
+QUOTED_BEFORE_SPEAKER = re.compile(
+    r"[。！？!?]{1,3}(?=[”’」』\"]{1,2}(?:"
+    r"、?(?:と(?!ころ|にかく|ても|きどき|もかく|りあえず|なり|うとう)|って|など)"
+    r"|\w{1,16}(?:言|い|尋ね|たずね|答え|こたえ|聞|訊|叫|つぶや|呟|囁|ささや|話|語)(?:った|いた|んだ|した|た|う|いました|ました)[。、]"
+    r"|\w{1,24}(?:[说說问問答喊叫称稱]|(?<![知味街难難频頻报報])道|表示|回[应應]|解[释釋]|[补補]充|[强強][调調])[着著]?(?:[。，,.]|$)"
+    r"))"
+)
 ITEM_START = re.compile(r"[-*•#>|–]|(?:\d{1,3}|\w)[.)] ")
 LAST_MARK = re.compile(rf"[.?!…。？！؟۔।։:][{CLOSERS}]*$")
 MAY_END_INSIDE = re.compile(r"[.?!\n\r].|[^\0-\u02ff]|\x85", re.DOTALL)
@@ -87,6 +95,11 @@ def count_sentences(text: str) -> int:
     return sum(LETTER_OR_DIGIT.search(piece) is not None for piece in pieces) or 1
 
 
+def has_quoted_speech(text: str) -> bool:
+    """Whether a Chinese or Japanese quotation is followed by its speaker."""
+    return not text.isascii() and QUOTED_BEFORE_SPEAKER.search(text) is not None
+
+
 def mend(text: str) -> str:
     if "\n" in text:
         text = "".join(unwrap(text))
@@ -94,6 +107,8 @@ def mend(text: str) -> str:
         for script, mark, mended in SCRIPT_MENDS:
             if script.search(text):
                 text = mark.sub(mended, text)
+    if not text.isascii():
+        text = QUOTED_BEFORE_SPEAKER.sub("", text)
     if NUMBERED.search(text):
         text = GERMAN_ORDINAL.sub(r"\1\2", ITEM_NUMBER.sub(r"\1", text))
     text = QUOTED_QUESTION.sub(lambda mark: "" if mark[1].islower() else mark[0], text)
