@@ -9,8 +9,9 @@ from tests.public_data import needs_public_data
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
+PROVIDER = ("OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET", "OIDC_GROUPS_CLAIM", "OIDC_SCOPES")
 # Whatever service this machine's user has set up, the tests must not touch it.
-for name in ("URL", "TOKEN", "DATABASE_URL", "BROKER_URL", "DATA_DIR", "MODEL"):
+for name in ("URL", "TOKEN", "DATABASE_URL", "BROKER_URL", "DATA_DIR", "MODEL", "PUBLIC_URL", *PROVIDER):
     os.environ.pop(f"LIKEWISE_{name}", None)
 
 # Only the GPU's own tests use one, so the rest give the same results on every machine.

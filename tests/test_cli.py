@@ -1,3 +1,4 @@
+import io
 import json
 import shlex
 import shutil
@@ -5,6 +6,7 @@ import sys
 from uuid import UUID, uuid4
 
 import pytest
+from sqlalchemy import text
 
 from likewise.cli import main
 from tests.texts import EXAMPLES
@@ -134,3 +136,38 @@ def test_a_team_manages_its_tokens_and_retention(run):
     run(f"team token revoke {json.loads(listed)[0]['id']}")
     assert json.loads(run("team token list --json").out)[0]["revoked_at"]
     assert "90 days" in run("team retention 90").out
+    assert [line.split()[1] for line in run("team token list").out.splitlines()[1:]] == ["admin", "ci"]
+    assert "without an admin" in run(f"team token revoke {json.loads(listed)[1]['id']}", 2).err
+    run("team retention off")
+    assert f"Token {json.loads(listed)[1]['id'][:8]}" in run("team audit --limit 1").out
+
+
+@pytest.mark.usefixtures("signed_in")
+def test_what_would_be_deleted_is_shown_and_a_terminal_is_asked(run, cluster, monkeypatch):
+    dataset = run("dataset upload reference.csv --name tickets").out.strip()
+    with cluster.database.transaction() as session:
+        session.execute(text("UPDATE datasets SET used_at = now() - interval '5 days' WHERE id = :id"), {"id": dataset})
+    refusal = run("team retention 1", 2).err
+    assert all(words in refusal for words in ("1 would go now", "tickets, due", "add --yes"))
+    assert "4 days" in run("team retention 4 --yes").out
+    run("team retention off")
+
+    terminal = io.StringIO("n\nn\ny\n")
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", terminal)
+    assert "Nothing was changed" in run("team retention 30", 2).err
+    assert "“@tickets” will fail" in run("dataset delete tickets", 2).err
+    assert "Deleted tickets" in run("dataset delete tickets").err
+
+
+@pytest.mark.usefixtures("signed_in")
+def test_a_team_and_the_operator_manage_grants(run):
+    team = json.loads(run("team show --json").out)["name"]
+    run(f"admin grant set --team {team} --group /staff --role member")
+    run("team grant set --email Ada@Example.com --role admin")
+    assert run("team grant list").out.split()[3:] == ["group", "/staff", "member", "email", "ada@example.com", "admin"]
+    assert "admin role from ada@example.com" in run("team grant delete --email ADA@example.com").err
+    assert "either --group or --email" in run("team grant set --role admin", 2).err
+    assert "one whole e-mail address" in run("team grant set --email '*@example.com' --role admin", 2).err
+    assert run("team person list --json").out.strip() == "[]"
+    assert "0 of the team's people" in run("team person block ada@example.com", 2).err

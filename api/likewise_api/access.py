@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, get_args
+from typing import Annotated, Any, ClassVar
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -13,13 +13,13 @@ from fastapi.security import HTTPBearer
 from starlette.types import Message
 
 from likewise.errors import AuthenticationError, RoleError
+from likewise.schema.requests import ROLES as ROLES
 from likewise.schema.requests import Role
 from likewise.service.backend import Backend
 from likewise.service.disks import require_room
 from likewise.service.store.database import Caller, TeamSession
 from likewise.service.store.tokens import authenticate
 
-ROLES: tuple[Role, ...] = get_args(Role)
 READING_METHODS = ("GET", "HEAD")
 FORM_OVERHEAD_BYTES = 64 * 1024
 
@@ -32,6 +32,10 @@ class Access:
     caller: Caller
     only_reads: bool = False
 
+    @property
+    def issuer(self) -> str | None:
+        return self.backend.settings.oidc_issuer
+
     def transaction(self) -> AbstractContextManager[TeamSession]:
         return self.backend.database.transaction_for(self.caller, snapshot=self.only_reads)
 
@@ -40,6 +44,8 @@ class Access:
 
     def require(self, role: Role) -> None:
         if not self.allows(role):
+            if self.caller.person_id:
+                raise RoleError(f"This needs the {role} role, and yours is {self.caller.role}.")
             raise RoleError(f"This needs a token with the {role} role, and yours has {self.caller.role}.")
 
 
@@ -72,7 +78,7 @@ class GuardedRoute(APIRoute):
         credentials = await bearer(request)
         if credentials is None:
             raise AuthenticationError("This needs a token; send the header `Authorization: Bearer TOKEN`.")
-        return await run_in_threadpool(look_up, backend_of(request), authenticate, credentials.credentials)
+        return await run_in_threadpool(_look_up, backend_of(request), credentials.credentials)
 
     def least_role(self, request: Request) -> Role:
         return "viewer" if request.method in READING_METHODS else "member"
@@ -93,9 +99,9 @@ class GuardedRoute(APIRoute):
         return guard
 
 
-def look_up(backend: Backend, method: Callable[[Any, str], Caller], secret: str) -> Caller:
+def _look_up(backend: Backend, secret: str) -> Caller:
     with backend.database.transaction() as session:
-        return method(session, secret)
+        return authenticate(session, secret)
 
 
 def limit_body(request: Request, limit: int, database_disk: Path | None = None) -> Request:

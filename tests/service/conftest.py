@@ -1,5 +1,3 @@
-import socket
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from uuid import uuid4
@@ -7,7 +5,6 @@ from uuid import uuid4
 import httpx
 import psycopg
 import pytest
-import uvicorn
 from sqlalchemy import delete
 
 from benchmarks.cluster import Cluster, running_cluster
@@ -18,6 +15,7 @@ from likewise.service.store.models import Job
 from likewise.settings import Settings
 from likewise_api.app import create_app
 from likewise_worker.attempt import run_next_job
+from tests.in_process import serving
 
 LIMITS = {
     "max_file_bytes": 6_000_000,
@@ -117,11 +115,7 @@ def own_api(idle_team, backend):
 
         def start(**settings):
             app = create_app(backend.settings.model_copy(update=settings))
-            server = uvicorn.Server(uvicorn.Config(app, log_config=None))
-            listener = running.enter_context(socket.create_server(("127.0.0.1", 0)))
-            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            running.enter_context(ThreadPoolExecutor(1)).submit(server.run, [listener])
-            running.callback(setattr, server, "should_exit", True)
+            url = running.enter_context(serving(app))
             http = httpx.Client(base_url=url, headers=idle_team.http.headers, timeout=120, trust_env=False)
             return app.state.backend, running.enter_context(http)
 

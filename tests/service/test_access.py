@@ -13,22 +13,26 @@ from sqlalchemy import delete, func, select, text, update
 
 from likewise.client.client import Client
 from likewise.service.store.database import Caller
-from likewise.service.store.models import Evaluation, TeamOwned, Token
-from likewise.service.store.teams import ensure_team
+from likewise.service.store.models import Block, Evaluation, TeamOwned, Token
+from likewise.service.store.people import Identity, remember
+from likewise.service.store.teams import as_operator, ensure_team
 from likewise.settings import Settings
 from likewise_api.app import create_app
 from tests.service.conftest import REFERENCE, SYNTHETIC
 from tests.web.support import sign_in
 
 APP = create_app(Settings(database_url="postgresql://unused", broker_url="redis://unused"))
-OPEN = {"/healthz", "/readyz", "/sign-in", "/static/{name}"}
+OPEN = {"/healthz", "/readyz", "/sign-in", "/sign-in/start", "/sign-in/callback", "/static/{name}"}
 ROUTES = [
     pytest.param(method, route, id=f"{method} {route.path}")
     for route in iter_route_contexts(APP.routes)
     if route.path not in OPEN
     for method in sorted(route.methods)
 ]
-ADMIN_ONLY = re.compile(r"/tokens|/audit|secret|^(?!GET /v1).*/team|^DELETE /v1/evaluations/{\w+}$|/runs/.*/delete")
+ADMIN_ONLY = re.compile(
+    r"/tokens|/audit|secret|retention|/grants|/people|^(?!GET /v1).*/team|^DELETE /v1/evaluations/{\w+}$"
+    r"|/(runs|evaluations)/.*/delet"
+)
 VICTIM, MARKER = "victim", "private-name"
 
 
@@ -36,8 +40,8 @@ def least_role(method, path):
     """The policy, stated apart from the code that enforces it."""
     if ADMIN_ONLY.search(f"{method} {path}"):
         return "admin"
-    changes = method != "GET" and path != "/sign-out"
-    return "member" if changes or re.search("/evidence|/submit", path) else "viewer"
+    changes = method != "GET" and path not in ("/sign-out", "/switch-team")
+    return "member" if changes or re.search("/evidence|/submit|/delet", path) else "viewer"
 
 
 @dataclass
@@ -67,6 +71,13 @@ class Visitor:
         return self.http.request(method, route.path.format(**names), params=query, **body)
 
 
+def blocked_person(cluster):
+    with as_operator(cluster.database, VICTIM) as session:
+        person_id = remember(session, Identity("https://id.example", "subject", MARKER, None, [MARKER]))
+        session.add(Block(person_id=person_id))
+    return person_id
+
+
 @pytest.fixture(scope="module")
 def names(cluster):
     with Client(cluster.url, cluster.token(VICTIM)) as client:
@@ -74,6 +85,7 @@ def names(cluster):
         run = client.wait(client.submit(dataset, SYNTHETIC + REFERENCE[:9], project=MARKER, run=MARKER))
         ids = {"dataset_id": dataset.id, "project_id": client.projects()[0].id}
         ids |= {"token_id": client.create_token(VICTIM, "viewer").id, "project": MARKER}
+        ids |= {"grant_id": client.set_grant("group", MARKER, "viewer").id, "person_id": blocked_person(cluster)}
         return {
             name: str(value)
             for name, value in (ids | dict.fromkeys(("evaluation_id", "baseline", "candidate"), run.id)).items()

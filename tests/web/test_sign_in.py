@@ -81,9 +81,10 @@ def test_every_form_needs_its_own_csrf_token_from_its_own_site(cluster, example,
     (browser, csrf), (_, foreign) = visit(example.team), visit(example.team)
     run, token = example.runs[0], example.api.tokens()[0]
     fields = {"token": cluster.token(example.team), "name": "forged", "role": "admin"}
+    other_ids = dict.fromkeys(("token_id", "grant_id", "person_id"), token.id)
     assert len(POSTS) > 10
     for path in POSTS:
-        address = path.format(evaluation_id=run.id, dataset_id=run.reference.dataset, token_id=token.id)
+        address = path.format(evaluation_id=run.id, dataset_id=run.reference.dataset, **other_ids)
         own = fields_of(browser.get("/sign-in"), "csrf") if path == "/sign-in" else csrf
         for proof, site in [({}, "same-origin"), (foreign, "same-origin"), ({"csrf": "é"}, "none"), (own, "same-site")]:
             reply = browser.post(address, data=fields | proof, headers={"Sec-Fetch-Site": site})
@@ -124,4 +125,4 @@ def test_a_new_token_is_shown_once_and_revoking_it_signs_its_browser_out(team, v
     assert address_of(send_token(visitor, secret)) == "/"
     assert address_of(browser.post(f"/team/tokens/{token.id}/revoke", data=csrf)) == "/team"
     assert address_of(visitor.get("/")) == "/sign-in"
-    assert "Revoked a token ci" in text_of(browser.get("/team/audit"))
+    assert "Revoked the token ci" in text_of(browser.get("/team/audit"))

@@ -14,9 +14,9 @@ from celery.worker import state
 from likewise.service.backend import Backend
 from likewise.service.store import jobs
 from likewise.service.store.database import Caller
-from likewise.service.store.datasets import delete_unused
 from likewise.service.store.diagnosis import diagnose
 from likewise.service.store.eviction import evict
+from likewise.service.store.retention import delete_unused
 from likewise.service.store.teams import all_teams
 from likewise.service.store.workers import check_in, forget_dead_workers
 from likewise.settings import load_settings

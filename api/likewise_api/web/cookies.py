@@ -4,7 +4,7 @@ import hmac
 
 from fastapi import HTTPException, Request, Response
 
-from likewise.service.store.tokens import SIGN_IN_LIFETIME
+from likewise.service.store.sign_ins import SIGN_IN_LIFETIME
 
 SIGN_IN_COOKIE = "likewise_sign_in"
 VISIT_COOKIE = "likewise_visit"
@@ -13,11 +13,19 @@ VISIT_COOKIE = "likewise_visit"
 FORGED = "This form is out of date or came from another site, so nothing was changed; reload it and try again."
 
 
-def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+def set_cookie(
+    request: Request,
+    response: Response,
+    name: str,
+    value: str,
+    *,
+    secure: bool = False,
+    path: str = "/",
+    seconds: int = int(SIGN_IN_LIFETIME.total_seconds()),
+) -> None:
     # Behind a proxy that does not pass on the scheme, the browser's Origin still tells.
-    secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
-    lifetime = int(SIGN_IN_LIFETIME.total_seconds())
-    response.set_cookie(name, value, max_age=lifetime, secure=secure, httponly=True, samesite="lax")
+    secure = secure or request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
+    response.set_cookie(name, value, max_age=seconds, path=path, secure=secure, httponly=True, samesite="lax")
 
 
 def csrf_token(cookie: str) -> str:

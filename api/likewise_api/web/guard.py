@@ -9,12 +9,12 @@ from starlette.datastructures import FormData
 from starlette.requests import ClientDisconnect
 
 from likewise.errors import AuthenticationError
-from likewise.schema.requests import Role
+from likewise.schema.requests import ROLES, Role
 from likewise.service.backend import Backend
 from likewise.service.store.database import Caller
 from likewise.service.store.models import Team
-from likewise.service.store.tokens import authenticate_cookie
-from likewise_api.access import ROLES, GuardedRoute, backend_of
+from likewise.service.store.sign_ins import authenticate_cookie
+from likewise_api.access import GuardedRoute, backend_of
 from likewise_api.web.cookies import SIGN_IN_COOKIE, check_csrf_token, refuse_other_sites
 
 
@@ -37,7 +37,7 @@ class PageRoute(GuardedRoute):
 
 def _look_up(backend: Backend, cookie: str) -> tuple[Caller, str]:
     with backend.database.transaction() as session:
-        caller = authenticate_cookie(session, cookie)
+        caller = authenticate_cookie(session, cookie, backend.settings.oidc_issuer)
         return caller, session.get_one(Team, caller.team_id).name
 
 

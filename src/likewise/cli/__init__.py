@@ -28,7 +28,7 @@ def _in_full_package(command: Any) -> Any:
 
 
 # The thin client shows these commands' help, but does not run them.
-for group in (offline.app, operate.app, admin.teams, admin.tokens):
+for group in (offline.app, operate.app, admin.teams, admin.tokens, admin.grants):
     for registered in group.registered_commands:
         registered.callback = _in_full_package(registered.callback)
 

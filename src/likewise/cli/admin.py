@@ -6,16 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
+from likewise.cli import parameters as p
+from likewise.cli import people
 from likewise.cli.output import say, show
-from likewise.cli.team import Expiry, RoleOption
+from likewise.cli.team import Expiry
 
 if TYPE_CHECKING:
     from likewise.service.store.database import Database
 
-app = Typer(help="Create teams and their first tokens. Needs the database.")
-teams, tokens = Typer(help="Teams."), Typer(help="Tokens.")
+app = Typer(help="Create teams and their first tokens and grants. Needs the database.")
+teams, tokens, grants = Typer(help="Teams."), Typer(help="Tokens."), Typer(help="Roles for single sign-on.")
 app.add_typer(teams, name="team", no_args_is_help=True)
 app.add_typer(tokens, name="token", no_args_is_help=True)
+app.add_typer(grants, name="grant", no_args_is_help=True)
 
 
 @teams.command("create")
@@ -41,7 +44,7 @@ def list_teams() -> None:
 @tokens.command("create")
 def create_token(
     team: Annotated[str, Option(metavar="NAME")],
-    role: RoleOption,
+    role: p.Role,
     name: Annotated[str | None, Option(help="Who or what it is for. Default: its role.")] = None,
     expires_in_days: Expiry = None,
 ) -> None:
@@ -52,6 +55,24 @@ def create_token(
     request = TokenRequest.checked(name=name or role, role=role, expires_in_days=expires_in_days)
     with _database() as database:
         print(create_token_as_operator(database, TeamRequest.checked(name=team).name, request).secret)
+
+
+@grants.command("set")
+def set_grant(
+    team: Annotated[str, Option(metavar="NAME")], role: p.Role, group: people.Group = None, email: people.Email = None
+) -> None:
+    """Give a role to a group or an address of the identity provider's."""
+    from likewise.schema.people import GrantRequest
+    from likewise.schema.requests import TeamRequest
+    from likewise.service.store.grants import set_grant
+    from likewise.service.store.teams import as_operator
+
+    kind, name = people.grantee(group, email)
+    request = GrantRequest.checked(kind=kind, name=name, role=role)
+    with _database() as database, as_operator(database, TeamRequest.checked(name=team).name) as session:
+        # The operator can always make a new admin, and so may take away the last.
+        grant = set_grant(session, request, issuer=None)
+    people.announce(grant)
 
 
 def database_url() -> str:

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from likewise.cli import parameters as p
+from likewise.cli.confirming import Yes, warn_of
 from likewise.cli.output import local_time, print_json, say, show, table
 
 app = Typer(help="Upload, name and delete datasets.")
@@ -43,8 +44,10 @@ def rename(dataset: Dataset, name: str) -> None:
 
 
 @app.command()
-def delete(dataset: Dataset) -> None:
+def delete(dataset: Dataset, yes: Yes = False) -> None:
     """Remove a dataset's text and embeddings. Its scores stay."""
     with p.connect() as client:
-        client.delete_dataset(dataset)
+        found = client.dataset(dataset)
+        warn_of(lambda: client.preview_dataset_deletion(found), yes)
+        client.delete_dataset(found)
     say(f"Deleted {dataset}")

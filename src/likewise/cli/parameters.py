@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -15,6 +15,7 @@ Reference = Annotated[str, Argument(metavar="REFERENCE", help="The file of real 
 Synthetic = Annotated[str, Argument(metavar="SYNTHETIC", help="The file of generated text.")]
 EvaluationId = Annotated[str, Argument(metavar="ID", help="An evaluation's id.")]
 Project = Annotated[str, Option(help="The project's name.")]
+Role = Annotated[Literal["viewer", "member", "admin"], Option()]
 
 Column = Annotated[list[str] | None, Option(help="The text column; repeat for several. Default: the obvious one.")]
 SyntheticColumn = Annotated[list[str] | None, Option(help="The synthetic side's column, if it has another name.")]

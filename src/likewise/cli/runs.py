@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option, Typer
 
 from likewise.cli import parameters as p
+from likewise.cli.confirming import Yes, warn_of
 from likewise.cli.output import print_json, progress_bar, save, say
 from likewise.cli.scoring_options import Chosen, ScoringCommand
 from likewise.errors import EvaluationError
@@ -139,9 +140,10 @@ def cancel(evaluation_id: p.EvaluationId, json: p.Json = False) -> None:
 
 
 @app.command()
-def delete(evaluation_id: p.EvaluationId) -> None:
+def delete(evaluation_id: p.EvaluationId, yes: Yes = False) -> None:
     """Remove an evaluation and its result from the history, for good."""
     with p.connect() as client:
+        warn_of(lambda: client.preview_deletion(evaluation_id), yes)
         client.delete(evaluation_id)
     say(f"Deleted {evaluation_id}")
 

@@ -10,14 +10,24 @@ from uuid import UUID, uuid4
 from likewise.client.connection import Connection
 from likewise.client.uploads import as_file
 from likewise.errors import EvaluationError, InputError, NotFoundError, ServiceError, WaitTimeoutError
+from likewise.schema.deletion import Loss, RetentionPreview
 from likewise.schema.export import FIELDS, ExportFormat, flatten
 from likewise.schema.fields import SHORT_ID, Parameter, plain_filename
 from likewise.schema.findings import Evidence
 from likewise.schema.keywords import with_keywords
 from likewise.schema.options import OPTIONS, Columns, Options, column_list
+from likewise.schema.people import GrantInfo, PersonInfo, fold_address
 from likewise.schema.progress import OnStage, ignore_progress
 from likewise.schema.record import Record
-from likewise.schema.requests import MAX_PAGE_SIZE, DatasetChange, HistoryQuery, Role, SideRequest, Submission
+from likewise.schema.requests import (
+    MAX_PAGE_SIZE,
+    DatasetChange,
+    GrantKind,
+    HistoryQuery,
+    Role,
+    SideRequest,
+    Submission,
+)
 from likewise.schema.responses import (
     AuditEntry,
     Comparison,
@@ -135,6 +145,9 @@ class Client:
     def delete(self, evaluation: EvaluationId) -> None:
         self._connection.request("DELETE", f"evaluations/{self._run_id(evaluation)}")
 
+    def preview_deletion(self, evaluation: EvaluationId) -> Loss:
+        return self._call(Loss, "GET", f"evaluations/{self._run_id(evaluation)}/deletion")
+
     def report(self, evaluation: EvaluationId, *, include_text: bool = False) -> str:
         """The HTML. With `include_text` it is as confidential as the reference."""
         return self._connection.request(
@@ -224,27 +237,62 @@ class Client:
     def delete_dataset(self, dataset: DatasetId) -> None:
         self._connection.request("DELETE", f"datasets/{self.dataset(dataset).id}")
 
+    def preview_dataset_deletion(self, dataset: DatasetId) -> Loss:
+        return self._call(Loss, "GET", f"datasets/{self.dataset(dataset).id}/deletion")
+
     # The team
 
     def team(self) -> TeamInfo:
         return self._call(TeamInfo, "GET", "team")
 
-    def set_retention(self, days: int | None) -> TeamInfo:
-        return self._call(TeamInfo, "PATCH", "team", json={"retention_days": days})
+    def preview_retention(self, days: int) -> RetentionPreview:
+        return self._call(RetentionPreview, "GET", "team/retention", {"days": days})
+
+    def set_retention(self, days: int | None, *, may_delete: int = 0) -> TeamInfo:
+        """A shorter period is refused if more than `may_delete` datasets are already past it."""
+        consent = {"may_delete": may_delete} if may_delete else {}
+        return self._call(TeamInfo, "PATCH", "team", json={"retention_days": days, **consent})
 
     def webhook_secret(self) -> str:
         return self._call(WebhookSecret, "GET", "team/webhook-secret").secret
 
     def create_token(self, name: str, role: Role, *, expires_in_days: float | None = None) -> IssuedToken:
-        return self._call(
-            IssuedToken, "POST", "tokens", json={"name": name, "role": role, "expires_in_days": expires_in_days}
-        )
+        request = {"name": name, "role": role, "expires_in_days": expires_in_days}
+        return self._call(IssuedToken, "POST", "tokens", json=request, headers={"Idempotency-Key": str(uuid4())})
 
     def tokens(self) -> list[TokenInfo]:
         return list(self._every(Page[TokenInfo], "tokens"))
 
     def revoke_token(self, token: TokenInfo | UUID | str) -> None:
         self._connection.request("DELETE", f"tokens/{_id(token)}")
+
+    def grants(self) -> list[GrantInfo]:
+        return list(map(GrantInfo.model_validate, self._connection.request("GET", "grants").json()))
+
+    def set_grant(self, kind: GrantKind, name: str, role: Role) -> GrantInfo:
+        """Gives a role to a group or a verified e-mail address of the identity provider's."""
+        return self._call(GrantInfo, "PUT", "grants", json={"kind": kind, "name": name, "role": role})
+
+    def delete_grant(self, grant: GrantInfo | UUID | str) -> None:
+        self._connection.request("DELETE", f"grants/{_id(grant)}")
+
+    def people(self) -> list[PersonInfo]:
+        return list(self._every(Page[PersonInfo], "people"))
+
+    def person(self, person: PersonInfo | UUID | str) -> PersonInfo:
+        """A string is an address, an id, or an id's first 8 characters."""
+        key = fold_address(str(getattr(person, "id", person)).strip())
+        matches = [each for each in self.people() if key in (each.email, str(each.id), each.id.hex[:8])]
+        if len(matches) != 1:
+            raise NotFoundError(f"{len(matches)} of the team's people match {key!r}; give an id from their list.")
+        return matches[0]
+
+    def block(self, person: PersonInfo | UUID | str) -> PersonInfo:
+        """Ends their access at once, and revokes the tokens that they made."""
+        return self._call(PersonInfo, "PUT", f"people/{self.person(person).id}/block")
+
+    def unblock(self, person: PersonInfo | UUID | str) -> PersonInfo:
+        return self._call(PersonInfo, "DELETE", f"people/{self.person(person).id}/block")
 
     def audit(self) -> Iterator[AuditEntry]:
         """Newest first."""
@@ -292,7 +340,7 @@ class Client:
             query["cursor"] = page.next_cursor
 
 
-def _id(named: Evaluation | TokenInfo | UUID | str) -> UUID:
+def _id(named: Evaluation | TokenInfo | GrantInfo | UUID | str) -> UUID:
     try:
         return UUID(str(getattr(named, "id", named)).strip())
     except ValueError:

@@ -8,10 +8,9 @@ import httpx
 from likewise.client.discovery import find_local
 from likewise.errors import InputError, ServiceError
 from likewise.schema.http_errors import error_for
-from likewise.settings import load_settings
+from likewise.settings import LOOPBACK_HOSTS, load_settings
 
 RETRY_STATUSES = (502, 503, 504)
-LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 
 class Connection:

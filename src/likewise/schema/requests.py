@@ -1,6 +1,6 @@
 """What users ask of the service."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     Field,
@@ -26,7 +26,10 @@ Role = Literal["viewer", "member", "admin"]
 GrantKind = Literal["group", "email"]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 SortKey = Literal["created_at", "score", "semantic", "structure", "run", "model"]
+RetentionDays = Annotated[int, Field(ge=1, le=36_500)]
 
+ROLES: tuple[Role, ...] = get_args(Role)
+"""From the lowest to the highest."""
 MAX_PAGE_SIZE = 500
 FIRST_OPTIONS = ("sample_size", "seed", "label_column", "role")
 """Stored digests of submissions cover these even at their defaults. Never add to them."""
@@ -111,6 +114,11 @@ class DatasetChange(Request):
     name: Name | None
 
 
+class TokenQuery(Paging):
+    live: bool | None = None
+    """Only those that work, or only those that are revoked or expired."""
+
+
 class TokenRequest(Request):
     name: Name
     role: Role
@@ -122,5 +130,7 @@ class TeamRequest(Request):
 
 
 class TeamChange(Request):
-    retention_days: Annotated[int, Field(ge=1, le=36_500)] | None
+    retention_days: RetentionDays | None
     """Datasets that go unused for this long are deleted. Null keeps them."""
+    may_delete: int = Field(default=0, ge=0)
+    """A shorter period is refused if more datasets than this are already past it."""

@@ -181,5 +181,7 @@ class AuditEntry(Record):
     created_at: datetime
     actor: str
     token_id: UUID | None
+    person_id: UUID | None = None
+    """With neither id, the actor is the operator or retention."""
     action: str
     subject: str

@@ -1,7 +1,19 @@
-from likewise_api.web.pages import datasets, projects, runs, sign_in, static, submit, team
+from likewise_api.web.pages import (
+    datasets,
+    deleting,
+    people,
+    projects,
+    runs,
+    sign_in,
+    single_sign_on,
+    static,
+    submit,
+    team,
+)
 
 ROUTERS = (
     static.router,
     sign_in.open_router,
-    *(module.router for module in (sign_in, projects, submit, runs, datasets, team)),
+    single_sign_on.open_router,
+    *(module.router for module in (sign_in, single_sign_on, projects, submit, runs, datasets, deleting, team, people)),
 )

@@ -1,12 +1,15 @@
 from typing import Annotated
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from fastapi import Form, Request, Response
 
-from likewise.schema.requests import Paging, TeamChange, TokenRequest
+from likewise.errors import ConflictError
+from likewise.schema.audit import describe_action, describe_actor
+from likewise.schema.requests import Paging, TeamChange, TokenQuery, TokenRequest
 from likewise.schema.responses import IssuedToken
-from likewise.service.store import audit, teams, tokens
 from likewise_api.access import Access, Granted
+from likewise_api.routes import team
+from likewise_api.routes.deleting import preview_retention
 from likewise_api.web.guard import PostedForm, page_router
 from likewise_api.web.rendering import redirect, render
 
@@ -14,44 +17,54 @@ router = page_router()
 
 
 @router.get("/team", tags=["admin"])
-def show_team(request: Request, access: Granted, cursor: str | None = None) -> Response:
-    return _team_page(request, access, cursor)
+def show_team(request: Request, access: Granted, cursor: str | None = None, ended: bool = False) -> Response:
+    return _team_page(request, access, cursor, ended=ended)
 
 
 @router.get("/team/audit", tags=["admin"])
 def show_audit_log(request: Request, access: Granted, cursor: str | None = None) -> Response:
-    with access.transaction() as session:
-        page = audit.list_events(session, Paging.checked(cursor=cursor))
-    return render(request, "audit", page=page)
+    page = team.list_audit_events(access, Paging.checked(cursor=cursor))
+    return render(request, "audit", page=page, describe_actor=describe_actor, describe_action=describe_action)
 
 
 @router.post("/team/tokens", tags=["admin"])
-def add_token(request: Request, access: Granted, form: PostedForm) -> Response:
+def add_token(request: Request, access: Granted, form: PostedForm, form_id: Annotated[str, Form()] = "") -> Response:
     wanted = TokenRequest.checked(**{name: form.get(name) or None for name in TokenRequest.model_fields})
-    with access.transaction() as session:
-        issued = tokens.create_token(session, wanted)
-    # No redirect, which would have to keep the secret somewhere.
-    return _team_page(request, access, issued=issued)
+    # No redirect, which would have to keep the secret somewhere. A reload sends the same form, which is refused.
+    try:
+        return _team_page(request, access, issued=team.create_token(access, wanted, form_id))
+    except ConflictError as error:
+        return _team_page(request, access, repeat=str(error))
 
 
 @router.post("/team/tokens/{token_id}/revoke", tags=["admin"])
 def withdraw_token(access: Granted, token_id: UUID) -> Response:
-    with access.transaction() as session:
-        tokens.revoke_token(session, token_id)
+    team.revoke_token(access, token_id)
     return redirect("/team")
 
 
 @router.post("/team/retention", tags=["admin"])
-def set_retention(access: Granted, retention_days: Annotated[str, Form()] = "") -> Response:
-    change = TeamChange.checked(retention_days=retention_days or None)
-    with access.transaction() as session:
-        teams.set_retention(session, change.retention_days)
+def set_retention(request: Request, access: Granted, form: PostedForm) -> Response:
+    """Only the page that asks sends `may_delete`. It asks again if more would go than it showed."""
+    change = TeamChange.checked(retention_days=form.get("retention_days") or None, may_delete=form.get("may_delete", 0))
+    if days := change.retention_days:
+        preview = preview_retention(access, days)
+        is_agreed = "may_delete" in form and preview.at_once <= change.may_delete
+        if preview.is_shorter and preview.datasets and not is_agreed:
+            return render(request, "retention", days=days, preview=preview, team=team.get_team(access))
+    team.change_team(access, change)
     return redirect("/team#retention")
 
 
 def _team_page(
-    request: Request, access: Access, cursor: str | None = None, issued: IssuedToken | None = None
+    request: Request,
+    access: Access,
+    cursor: str | None = None,
+    *,
+    ended: bool = False,
+    issued: IssuedToken | None = None,
+    repeat: str | None = None,
 ) -> Response:
-    with access.transaction() as session:
-        page, team = tokens.list_tokens(session, Paging.checked(cursor=cursor)), teams.describe_team(session)
-    return render(request, "team", page=page, team=team, issued=issued)
+    page = team.list_tokens(access, TokenQuery.checked(cursor=cursor, live=not ended))
+    shown = {"page": page, "team": team.get_team(access), "ended": ended, "issued": issued, "repeat": repeat}
+    return render(request, "team", 409 if repeat else 200, **shown, form_id=uuid4(), issuer=access.issuer)

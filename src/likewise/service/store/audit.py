@@ -1,16 +1,21 @@
-"""Who changed a token, deleted something or saw text."""
+"""Who changed who has access, deleted something or saw text."""
 
 from sqlalchemy import select
 
 from likewise.schema.requests import Paging
 from likewise.schema.responses import AuditEntry, Page
-from likewise.service.store.database import TeamSession
+from likewise.service.store.database import Caller, TeamSession
 from likewise.service.store.models import AuditEvent
 from likewise.service.store.paging import fetch_page
 
 
 def record(session: TeamSession, action: str, subject: str) -> None:
-    session.add(AuditEvent(actor=session.caller.name, token_id=session.caller.token_id, action=action, subject=subject))
+    session.add(event(session.caller, action, subject))
+
+
+def event(caller: Caller, action: str, subject: str) -> AuditEvent:
+    ids = {"team_id": caller.team_id, "token_id": caller.token_id, "person_id": caller.person_id}
+    return AuditEvent(actor=caller.name, action=action, subject=subject, **ids)
 
 
 def list_events(session: TeamSession, paging: Paging) -> Page[AuditEntry]:

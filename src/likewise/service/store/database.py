@@ -41,6 +41,7 @@ class Caller:
     name: str
     role: Role = "admin"
     token_id: UUID | None = None
+    person_id: UUID | None = None
 
 
 class TeamSession(Session):

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from datetime import timedelta
 from functools import partial
 from typing import IO, BinaryIO
 from uuid import UUID
@@ -97,27 +96,25 @@ def delete_dataset(session: TeamSession, dataset_id: UUID) -> None:
     """Removes the text, its embeddings and the evidence quoted from it. Scores and reports stay."""
     # The lock keeps a submission from taking the dataset between the check and the deletion.
     dataset = find_dataset(session, str(dataset_id), lock=True)
-    users = select(Evaluation.id).where(_uses(dataset.id))
-    if unfinished := session.scalar(users.where(Evaluation.finished_at.is_(None)).limit(1)):
-        raise ConflictError(f"Evaluation {unfinished} still needs {dataset.filename}; wait for it, or cancel it.")
+    require_unneeded(session, dataset)
     require_room_to_delete(session.disk, dataset.size)
+    users = select(Evaluation.id).where(uses(dataset.id))
     session.execute(update(Outcome).where(Outcome.evaluation_id.in_(users)).values(evidence=None))
     session.execute(delete(Dataset).where(Dataset.id == dataset.id))
     audit.record(session, "dataset.delete", f"{dataset.name or dataset.filename} ({dataset.id})")
 
 
-def delete_unused(session: TeamSession, days: int) -> None:
-    expired = select(Dataset.id).where(Dataset.used_at < func.now() - timedelta(days=days), ~is_needed())
-    for dataset_id in session.scalars(expired.with_for_update(skip_locked=True)).all():
-        delete_dataset(session, dataset_id)
+def require_unneeded(session: TeamSession, dataset: Dataset) -> None:
+    if unfinished := session.scalar(select(Evaluation.id).where(uses(dataset.id), Evaluation.finished_at.is_(None))):
+        raise ConflictError(f"Evaluation {unfinished} still needs {dataset.filename}; wait for it, or cancel it.")
 
 
 def is_needed() -> ColumnElement[bool]:
     """Whether a run that has not ended uses the dataset."""
-    return select(Evaluation.id).where(_uses(Dataset.id), Evaluation.finished_at.is_(None)).exists()
+    return select(Evaluation.id).where(uses(Dataset.id), Evaluation.finished_at.is_(None)).exists()
 
 
-def _uses(dataset_id: object) -> ColumnElement[bool]:
+def uses(dataset_id: object) -> ColumnElement[bool]:
     links = (Evaluation.reference_id, Evaluation.synthetic_id, Evaluation.holdout_id)
     return or_(*(link == dataset_id for link in links))
 

@@ -75,11 +75,20 @@ def delete_evaluation(session: TeamSession, evaluation_id: UUID) -> bool:
     """Tells whether the project remains. It goes with its last run, so no submission may be adding one."""
     session.take_turn()
     evaluation = find_evaluation(session, evaluation_id, lock=True)
-    if evaluation.project.baseline_id == evaluation.id:
-        raise ConflictError(f"Evaluation {evaluation_id} is its project's baseline; unpin it first.")
+    require_unpinned(evaluation)
     session.execute(delete(Evaluation).where(Evaluation.id == evaluation.id))
     audit.record(session, "evaluation.delete", f"{evaluation.run} ({evaluation.id})")
-    if session.scalar(select(Evaluation.id).where(Evaluation.project_id == evaluation.project_id).limit(1)):
+    if not is_last_of_project(session, evaluation):
         return True
     session.execute(delete(Project).where(Project.id == evaluation.project_id))
     return False
+
+
+def require_unpinned(evaluation: Evaluation) -> None:
+    if evaluation.project.baseline_id == evaluation.id:
+        raise ConflictError(f"Evaluation {evaluation.id} is its project's baseline; unpin it first.")
+
+
+def is_last_of_project(session: TeamSession, evaluation: Evaluation) -> bool:
+    others = select(Evaluation.id).where(Evaluation.project_id == evaluation.project_id, Evaluation.id != evaluation.id)
+    return session.scalar(others.limit(1)) is None

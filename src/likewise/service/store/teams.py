@@ -1,6 +1,7 @@
 """Teams and their settings."""
 
 import secrets
+from contextlib import AbstractContextManager
 
 from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import insert
@@ -8,8 +9,7 @@ from sqlalchemy.orm import Session
 
 from likewise.errors import NotFoundError
 from likewise.schema.responses import TeamInfo
-from likewise.service.store import audit
-from likewise.service.store.database import TeamSession
+from likewise.service.store.database import Caller, Database, TeamSession
 from likewise.service.store.models import Dataset, Team
 
 
@@ -23,6 +23,11 @@ def find_team(session: Session, name: str) -> Team:
     if team is None:
         raise NotFoundError(f"There is no team named {name!r}; create it with `likewise admin team create`.")
     return team
+
+
+def as_operator(database: Database, team: str) -> AbstractContextManager[TeamSession]:
+    with database.transaction() as session:
+        return database.transaction_for(Caller(find_team(session, team).id, "operator"))
 
 
 def all_teams(session: Session) -> list[Team]:
@@ -40,8 +45,3 @@ def describe_team(session: TeamSession) -> TeamInfo:
 
 def stored_bytes(session: TeamSession) -> int:
     return int(session.scalar(select(func.sum(Dataset.size))) or 0)
-
-
-def set_retention(session: TeamSession, days: int | None) -> None:
-    own_team(session).retention_days = days
-    audit.record(session, "retention.set", f"{days} days" if days else "keep")
