@@ -5,7 +5,7 @@ import pandas
 import pytest
 
 from likewise.errors import InputError
-from likewise.readers import Preview, preview, read_datasets
+from likewise.readers import preview, read_datasets
 from tests.readers.formats import LINES, ROWS, SETTINGS, TEXTS, WRITERS, as_json_lines, delimited, read
 
 PAIRS = [{"id": number, "prompt": line, "completion": TEXTS[number]} for number, line in enumerate(LINES)]
@@ -24,7 +24,8 @@ def test_the_obvious_column_is_taken_whatever_its_name(name):
 def test_two_plausible_columns_are_listed():
     with pytest.raises(InputError, match=r"\('prompt', 'completion'\); choose with --column"):
         read_rows(PAIRS)
-    assert preview(PAIRS, SETTINGS) == Preview(["id", "prompt", "completion"], None)
+    found = preview(PAIRS, SETTINGS)
+    assert (found.columns, found.text_column) == (["id", "prompt", "completion"], None)
 
 
 def test_a_generator_that_gave_nothing_is_not_scored_on_its_prompts():

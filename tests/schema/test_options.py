@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import likewise
 from likewise.cli import app
+from likewise.errors import InputError
 from likewise.report.command import score_command
 from likewise.schema.options import CLEAN_OPTIONS, OPTIONS, Options
 from likewise.schema.requests import Submission
@@ -66,6 +67,23 @@ def test_help_shows_every_option(command, function, options):
         assert option.switch in printed
         assert option.help in printed
         assert inspect.signature(function).parameters[option.name].default == option.default
+
+
+@pytest.mark.parametrize("switch", ["--label-column", "--seed", "--holdout"])
+def test_an_option_of_one_value_is_refused_twice(switch):
+    outcome = CliRunner().invoke(app, ["score", "a.csv", "b.csv", switch, "1", switch, "2"])
+    assert (outcome.exit_code, f"{switch} is given 2 times" in outcome.output) == (2, True)
+
+
+@pytest.mark.parametrize(("typed", "size"), [("1,000", 1000), ("12 000", 12_000), ("All", "all")])
+def test_a_sample_size_is_taken_as_people_write_it(typed, size):
+    assert Options(sample_size=typed).sample_size == size
+
+
+@pytest.mark.parametrize("options", [{"sample_size": "10,5"}, {"synthetic_label_column": "topic"}])
+def test_what_could_be_misread_is_refused(options):
+    with pytest.raises(InputError, match=f"{next(iter(options))} is not valid"):
+        Options.checked(**options)
 
 
 def test_a_stored_method_without_an_option_has_its_default():

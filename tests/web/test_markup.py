@@ -1,8 +1,7 @@
 import json
-from urllib.parse import quote
 
 from tests.report.page import Page
-from tests.web.support import address_of, text_of
+from tests.web.support import SubmitForm, text_of
 
 PLACES = ("team", "project", "run", "model", "tag", "value", "parameter", "column", "label", "file", "name", "text")
 
@@ -21,9 +20,9 @@ def rows(*, copying):
 
 def test_markup_shows_as_text_on_every_page_and_report(cluster, visit):
     browser, csrf = visit(markup("team"))
-    form = csrf | {place: markup(place) for place in ("project", "run", "model")} | {"label_column": "labels"}
+    form = {place: markup(place) for place in ("project", "run", "model")} | {"reference_label": "labels"}
     form |= {"tags": f"<x-tag>={markup('value')}", "parameters": f"p={markup('parameter')}"}
-    form |= {f"{part}_column": quote(markup("column")) for part in ("reference", "synthetic")}
+    form |= {f"{part}_column_0": markup("column") for part in ("reference", "synthetic")}
     with cluster.client(markup("team")) as api:
         replies, runs = [], []
         for copying in (20, 0):
@@ -31,13 +30,15 @@ def test_markup_shows_as_text_on_every_page_and_report(cluster, visit):
                 "reference_file": (markup("file"), "\n".join(rows(copying=40)).encode()),
                 "synthetic_file": (markup("file"), "\n".join(list(rows(copying=copying))[::-1]).encode()),
             }
-            address = address_of(browser.post("/submit", data=form, files=files))
-            replies.append(browser.get(address))
-            runs.append(api.wait(address.removeprefix("/runs/")))
+            page = SubmitForm(browser)
+            run_id = page.score(**form, **files)
+            replies += [page.reply, browser.get(f"/runs/{run_id}")]
+            runs.append(api.wait(run_id))
+        page.send(seed=markup("value"), reference_label=markup("label"), holdout_file=(markup("file"), b""))
         api.pin(runs[1])
         api.rename_dataset(runs[0].reference.dataset, markup("name"))
     replies += [
-        browser.post("/submit", data=form | {"seed": markup("value")}, files=files),
+        page.reply,
         browser.post("/team/tokens", data=csrf | {"name": markup("name"), "role": "viewer"}),
         browser.post(f"/datasets/{runs[0].synthetic.dataset}/name", data=csrf | {"name": markup("name")}),
         browser.get("/sign-in", params={"next": "/" + markup("value").replace(" ", "")}),

@@ -1,160 +1,200 @@
-import json
 import random
 
 import pandas as pd
 import pytest
 
 from likewise.schema.options import OPTIONS, Options
+from likewise.schema.requests import Submission
 from likewise.service.store.datasets import CHUNK_BYTES
 from tests.report.page import Page
-from tests.web.support import address_of, fields_of, text_of, upload, worker_paused
+from tests.web.support import SubmitForm, table, text_of, upload, worker_paused
 
-FILES = {"reference_file": upload("reference.csv"), "synthetic_file": upload("run-3.csv")}
-
-
-def as_filled_in(response):
-    """What a browser would send back from this form, less its text areas."""
-    fields, select = {}, None
-    for tag, element in Page(response.text).elements:
-        select = element["name"] if tag == "select" else select
-        if tag == "option" and "selected" in element:
-            fields[select] = element["value"]
-        elif tag == "input" and "checked" in element:
-            fields.setdefault(element["name"], []).append(element["value"])
-        elif tag == "input" and element.get("type") not in ("checkbox", "file"):
-            fields[element["name"]] = element["value"]
-    return fields
+PARTS = ("reference", "synthetic", "holdout")
 
 
-def run_at(api, response):
-    return api.get(address_of(response).removeprefix("/runs/"))
+def files(*columns):
+    return {f"{part}_file": table(*columns, name=f"{part}.jsonl") for part in PARTS[:2]}
 
 
-def table(*columns):
-    rows = ({name: f"Sentence {n} of the {name} column is here." for name in columns} for n in range(12))
-    return "rows.jsonl", "\n".join(map(json.dumps, rows)).encode()
+@pytest.fixture
+def browser(team, visit, api):
+    return visit(team, "member")[0]
 
 
-def test_a_mistake_keeps_what_was_typed_and_uploaded(team, visit, api):
-    browser, csrf = visit(team, "member")
-    typed = {"project": "\u202bשלום\u202c", "run": "first", "model": "m", "label_column": "label", "seed": "7"}
-    reply = browser.post("/submit", data=csrf | typed | {"tags": "no equals sign"}, files=FILES)
-    assert reply.status_code == 422
-    assert "as key=value" in text_of(reply)
-    assert "no equals sign" in text_of(reply)
-    assert api.history() == []
+@pytest.fixture
+def form(browser):
+    page = SubmitForm(browser)
+    page.fields["project"] = "p"
+    return page
 
-    mended = {"tags": "branch = main\r\n\r\n", "parameters": "temperature=0.9\r\nversion=1.10"}
-    run = run_at(api, browser.post("/submit", data=as_filled_in(reply) | mended))
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(*columns, name):
+        (tmp_path / name).write_bytes(table(*columns, name=name)[1])
+        return tmp_path / name
+
+    return save
+
+
+def test_a_mistake_stands_beside_its_field_and_keeps_the_rest(form, api):
+    typed = {"project": "\u202bשלום\u202c", "run": "first", "model": "m", "reference_label": "label", "seed": "7"}
+    form.send(None, **typed, **files("text", "label"), tags="no equals sign", sample_size="3")
+    assert "as key=value" in form.mistake("tags")
+    assert form.mistake("sample_size").startswith("Sample size: give a whole number of at least 10")
+    assert (form.fields["tags"], api.history()) == ("no equals sign", [])
+
+    mended = {"tags": "branch = main\r\n\r\n", "parameters": "temperature=0.9\r\nversion=1.10", "sample_size": "1,000"}
+    run = api.get(form.score(**mended))
     assert (run.project, run.run, run.model, run.tags) == (typed["project"], "first", "m", {"branch": "main"})
     assert run.parameters == {"temperature": 0.9, "version": "1.10"}
-    assert (run.options.label_column, run.options.seed) == ("label", 7)
-    assert (run.reference.filename, run.synthetic.filename) == ("reference.csv", "run-3.csv")
+    assert (run.options.label_column, run.options.seed, run.options.sample_size) == ("label", 7, 1000)
+    assert (run.reference.filename, run.synthetic.filename) == ("reference.jsonl", "synthetic.jsonl")
 
 
-def test_a_form_sent_twice_is_one_run_unless_it_was_changed(team, visit, api):
-    browser, _ = visit(team)
-    form = fields_of(browser.get("/submit"), "csrf", "form_key") | {"project": "p"}
-    files = {"reference_file": table("text"), "synthetic_file": table("text")}
-    first, second = (address_of(browser.post("/submit", data=form, files=files)) for _ in range(2))
-    assert first == second != address_of(browser.post("/submit", data=form | {"run": "other"}, files=files))
-    assert [run.run for run in api.history()] == ["other", "rows.jsonl"]
+def test_nothing_is_scored_before_it_is_shown(form, api):
+    assert form.send(None, **files("text")) is None
+    assert "Check what will be scored" in form.plan
+    assert "synthetic.jsonl in a new project, p" in form.plan
+    assert api.history() == []
 
 
-def test_columns_are_asked_for_when_not_obvious_and_pair_up_by_name(team, visit, api):
-    browser, csrf = visit(team)
-    files = {"reference_file": table("question", "an\nanswer"), "synthetic_file": table("an\nanswer", "question")}
-    reply = browser.post("/submit", data=csrf | {"project": "p"}, files=files)
-    assert text_of(reply).count("Tick the column that holds the text") == 2
-
-    both = ["question", "an%0Aanswer"]
-    form = as_filled_in(reply) | {"reference_column": both}
-    assert "as many as in the reference" in text_of(browser.post("/submit", data=form | {"synthetic_column": both[0]}))
-    run = run_at(api, browser.post("/submit", data=form | {"synthetic_column": both}))
-    assert run.reference.columns == run.synthetic.columns == ["question", "an\nanswer"]
+def test_a_form_sent_twice_is_one_run_unless_it_was_changed(form, api):
+    assert form.score(**files("text")) == form.score() != form.score(run="other")
+    assert [run.run for run in api.history()] == ["other", "synthetic.jsonl"]
 
 
 @pytest.mark.parametrize(
-    ("fields", "synthetic", "sentence"),
+    ("theirs", "partners"),
     [
-        ({}, None, "Add the synthetic file"),
-        ({}, ("old.xls", b"\xd0\xcf\x11\xe0 and so on"), "old.xls is an old or password-protected Office file"),
-        ({"label_column": "label"}, table("text"), "lacks the label column"),
-        ({"synthetic": "no such\0dataset"}, None, "not valid"),
-        ({"sample_size": "3"}, table("text"), "at least 10"),
-        ({"project": " "}, table("text"), "project is not valid"),
+        (("response", "prompt"), ["prompt", "response"]),
+        (("Answer", "Question"), ["Question", "Answer"]),
+        (("second", "first"), ["", ""]),
+        (("answer",), ["", "answer"]),
     ],
 )
-def test_bad_input_is_explained_on_the_form(team, visit, api, fields, synthetic, sentence):
-    browser, csrf = visit(team)
-    files = {"reference_file": upload("reference.csv")} | ({"synthetic_file": synthetic} if synthetic else {})
-    reply = browser.post("/submit", data=csrf | {"project": "p"} | fields, files=files)
-    assert reply.status_code == 422
-    assert sentence in text_of(reply)
-    assert "reference" in as_filled_in(reply)
-    assert api.history() == []
+def test_columns_pair_up_by_name_and_never_by_position(form, theirs, partners):
+    form.send(reference_file=table("question", "answer"), synthetic_file=table(*theirs))
+    form.send("add", reference_column_0="question")
+    assert (form.columns("reference"), form.columns("synthetic")) == (["question", "answer"], partners)
+
+
+def test_a_partner_follows_the_reference_unless_the_user_chose_it(form, api):
+    form.send(**files("text", "an\nanswer", "other"))
+    form.send(reference_column_0="an\nanswer")
+    assert form.columns("synthetic") == ["an\nanswer"]
+    form.send(synthetic_column_0="other")
+    run = api.get(form.score(reference_column_0="text"))
+    assert "also has “text”, but its “other” will be compared" in form.plan
+    assert (run.reference.columns, run.synthetic.columns) == (["text"], ["other"])
+
+
+def test_label_columns_may_have_different_names(form, api):
+    form.send(reference_file=table("text", "label"), synthetic_file=table("text", "topic"), reference_label="label")
+    assert "needs a label column too" in form.mistake("synthetic_label")
+    run = api.wait(form.score(synthetic_label="topic"))
+    assert "Labels label against topic" in form.plan
+    assert (run.result.method.synthetic_label_column, run.result.labels.imbalance) == ("topic", 0)
+
+
+@pytest.mark.parametrize(
+    ("changes", "field", "sentence"),
+    [
+        ({}, "synthetic", "Add the synthetic file"),
+        ({"synthetic_file": ("a.xls", b"\xd0\xcf\x11\xe0 and so on")}, "synthetic", "a.xls is an old or password"),
+        ({"synthetic_file": ("a.csv", b"")}, "synthetic", "a.csv is empty"),
+        ({"synthetic_file": table("text", rows=5)}, "synthetic", "has only 5 usable rows"),
+        ({"synthetic": "no such\0dataset"}, "synthetic", "was deleted"),
+        ({"project": " "}, "project", "Name the project"),
+        ({"run": "a\x01"}, "run", "Run name: it holds a control character"),
+        ({"encoding": "plain"}, "encoding", "Encoding: give the name of a text encoding"),
+        ({"tags": "a=1\na=2"}, "tags", "given twice"),
+        ({"synthetic_file": table("text"), "role": "user"}, "role", "the chosen columns hold none"),
+        ({"synthetic_file": table("text"), "ignore_column_ticked": "id"}, "ignore_column", "has a field “id”"),
+    ],
+)
+def test_bad_input_is_explained_beside_its_field(form, api, changes, field, sentence):
+    form.send(None, reference_file=table("text"), **changes)
+    assert sentence in form.mistake(field)
+    assert (len(api.datasets()), api.history()) == (1, [])
 
 
 @pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet", "xlsx"])
-def test_the_columns_of_a_stored_file_of_several_chunks_are_listed(team, visit, api, tmp_path, suffix):
+def test_the_rows_and_columns_of_a_stored_file_of_several_chunks_are_shown(form, api, tmp_path, suffix):
     noise, path = random.Random(0), tmp_path / f"large.{suffix}"
     frame = pd.DataFrame(
         {"review": "It came late, and cold.", "blob": [noise.randbytes(15_000).hex() for _ in range(300)]}
     )
     getattr(frame, {"parquet": "to_parquet", "xlsx": "to_excel"}.get(suffix, "to_csv"))(path, index=False)
     assert path.stat().st_size > CHUNK_BYTES
-    browser, csrf = visit(team)
-    reply = browser.post("/submit", data=csrf | {"show_columns": "", "synthetic": str(api.upload(path).id)})
-    assert "Text to score review blob" in text_of(reply)
+    form.send(synthetic=str(api.upload(path).id))
+    assert form.choices["synthetic_column_0"] == ["", "review", "blob"]
+    assert "300 rows" in form.text
 
 
-def test_another_teams_dataset_cannot_be_chosen(team, visit, example):
-    browser, csrf = visit(team)
-    reply = browser.post("/submit", data=csrf | {"reference": str(example.runs[0].reference.dataset)})
-    assert "There is no dataset" in text_of(reply)
-    assert "reference.csv" not in reply.text
+def test_another_teams_dataset_and_another_sign_ins_form_cannot_be_opened(form, visit, example):
+    theirs = SubmitForm(visit(example.team)[0], f"/submit?evaluation_id={example.runs[0].id.hex[:8]}")
+    theirs.send()
+    form.send(reference=theirs.fields["reference"])
+    assert "was deleted" in form.mistake("reference")
+    assert "reference.csv" not in form.text
+    form.open(theirs.history[-1])
+    assert "begun under another sign-in" in form.plan
+    assert "reference.csv" not in form.text
 
 
-def test_a_projects_next_run_starts_from_its_reference(visit, example):
-    browser, _ = visit(example.team)
-    form = as_filled_in(browser.get("/submit", params={"project_id": example.address.split("/")[-1]}))
-    assert (form["project"], form["run"], form["label_column"]) == ("example", "", "label")
-    assert form["reference"] == str(example.runs[0].reference.dataset)
-    assert "synthetic" not in form
+def test_a_draft_too_long_for_an_address_is_scored_all_the_same(form, api):
+    noise = random.Random(0)
+    tags = {f"t{n}": noise.randbytes(900).hex() for n in range(50)}
+    assert api.get(form.score(**files("text"), tags="\n".join(map("=".join, tags.items())))).tags == tags
 
 
-def test_a_failed_run_says_why_and_can_be_sent_again(team, visit, api):
-    browser, csrf = visit(team)
-    files = FILES | {"synthetic_file": ("few.txt", b"One row.\nAnd another.\n"), "holdout_file": upload("run-3.csv")}
-    run = run_at(api, browser.post("/submit", data=csrf | {"project": "p", "tags": "a=b"}, files=files))
+def test_a_failed_run_says_why_and_can_be_sent_again(browser, api, saved):
+    rows = saved("text", name="rows.jsonl")
+    run = api.submit(rows, rows, holdout=rows, project="p", run="rows.jsonl", tags={"a": "b"}, role="user")
     assert api.get(run, wait=120).status == "failed"
     page = browser.get(f"/runs/{run.id}")
-    assert "few.txt has only 2 usable rows" in text_of(page)
+    assert "holds none; leave out “Role”" in text_of(page)
 
     [again] = (link for link in Page(page.text).values("href") if link.startswith("/submit?"))
-    form = browser.get(again)
-    assert {"reference", "synthetic", "holdout"} <= set(as_filled_in(form))
-    assert "a=b" in text_of(form)
+    second = api.get(SubmitForm(browser, again).score(role="", synthetic_file=table("text", name="new.jsonl")))
+    assert (second.run, second.tags, second.holdout.dataset) == ("new.jsonl", {"a": "b"}, run.holdout.dataset)
 
 
-def test_a_run_in_progress_can_be_cancelled(cluster, team, visit, api):
-    browser, csrf = visit(team)
+def test_a_run_in_progress_can_be_cancelled(cluster, form, browser):
     with worker_paused(cluster):
-        run = run_at(api, browser.post("/submit", data=csrf | {"project": "p"}, files=FILES))
-        assert "Cancel this run" in text_of(browser.get(f"/runs/{run.id}"))
-        assert Page(browser.get("/").text).values("data-live") == [str(run.id)]
-        assert "was cancelled" in text_of(browser.post(f"/runs/{run.id}/cancel", data=csrf, follow_redirects=True))
+        run_id = form.score(reference_file=upload("reference.csv"), synthetic_file=upload("run-3.csv"))
+        assert "Cancel this run" in text_of(browser.get(f"/runs/{run_id}"))
+        assert Page(browser.get("/").text).values("data-live") == [run_id]
+        cancelled = browser.post(f"/runs/{run_id}/cancel", data={"csrf": form.fields["csrf"]}, follow_redirects=True)
+        assert "was cancelled" in text_of(cancelled)
 
 
-def test_every_option_comes_back_when_a_run_is_submitted_again(team, visit, api):
-    browser, csrf = visit(team)
-    by_shape = {"flag": "on", "yes_no": "true", "list": "17\r\n\r\n a%20b ", "value": "17"}
-    typed = {each.name: by_shape[each.shape] for each in OPTIONS} | {"encoding": "cp1252"}
-    files = {"reference_file": table("text", "17"), "synthetic_file": table("text", "17")}
-    first = run_at(api, browser.post("/submit", data=csrf | typed | {"project": "p"}, files=files))
-    meant = typed | {each.name: ["17", "a%20b"] for each in OPTIONS if each.shape == "list"}
-    assert dict(first.options) == dict(Options(**meant))
+def test_every_option_comes_back_when_a_run_is_submitted_again(browser, api, tmp_path):
+    chats = [[{"role": "17", "content": f"Where is parcel {n}?"}] for n in range(12)]
+    path = tmp_path / "chats.jsonl"
+    pd.DataFrame({"chat": chats, "17": "a", "topic": "b", " a%20b": "c"}).to_json(path, orient="records", lines=True)
+    by_shape = {"flag": True, "yes_no": False, "list": ["17", " a%20b"], "value": "17"}
+    chosen = {each.name: by_shape[each.shape] for each in OPTIONS}
+    chosen |= {"encoding": "cp1252", "synthetic_label_column": "topic"}
+    first = api.submit(path, path, project="p", run="r", column="chat", **chosen)
+    again = api.get(SubmitForm(browser, f"/submit?evaluation_id={first.id}").score())
+    assert (again.id != first.id, dict(again.options)) == (True, dict(Options(**chosen)))
 
-    form = as_filled_in(browser.get("/submit", params={"evaluation_id": str(first.id)}))
-    again = run_at(api, browser.post("/submit", data=form))
-    assert (again.id != first.id, again.options) == (True, first.options)
+
+def test_a_public_reference_is_announced_and_does_not_outlive_its_file(form, api):
+    form.send(**files("text", "prompt"), ignore_column_ticked="prompt")
+    assert "A leak in an ignored column will not be found" in form.plan
+    form.send(public_reference="on")
+    assert "copies of its rows will not fail this run" in form.plan
+    run = api.get(form.score(reference_file=table("text", "prompt", name="secret.jsonl")))
+    assert "“Public reference” is now off" in form.text
+    assert (run.options.public_reference, run.options.ignore_column) == (False, ["prompt"])
+
+
+def test_a_side_that_names_no_column_takes_the_references_if_it_has_it(api, saved):
+    both, one = api.upload(saved("text", "reply", name="both.jsonl")), api.upload(saved("body", name="one.jsonl"))
+    sides = {"synthetic": {"dataset": str(one.id)}, "holdout": {"dataset": str(both.id)}}
+    asked = Submission(project="p", run="r", reference={"dataset": str(both.id), "column": "reply"}, **sides)
+    method = api.wait(api.send(asked)).result.method
+    assert [getattr(method, part).columns for part in PARTS] == [["reply"], ["body"], ["reply"]]

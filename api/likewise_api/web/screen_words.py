@@ -10,6 +10,7 @@ from likewise.schema.options import OPTIONS
 
 FIELD_NAMES = {option.name: option.title for option in OPTIONS} | {
     "column": "Columns",
+    "model": "Generator model",
     "cursor": "The page’s address",
     "min_score": "Lowest score",
     "max_score": "Highest score",

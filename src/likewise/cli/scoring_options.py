@@ -4,6 +4,7 @@ Reading those imports pydantic, which would slow `likewise --help`. So a command
 `options: Chosen`, and its class puts the real options in that place when the command is invoked.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 Chosen = Annotated[Any, Option(parser=dict)]
 """The command receives a dict of keywords for the library, which checks them."""
+HINTS = {"label_column": " For another name on the synthetic side, use --synthetic-label-column."}
 
 
 class ScoringCommand(TyperCommand):
@@ -31,6 +33,16 @@ class ScoringCommand(TyperCommand):
             place = names.index("options")
             self.params[place : place + 1] = _build(self.offered())
         return super().get_params(ctx)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Click would silently take the last of several values."""
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for parameter, count in Counter(given).items():
+            if count > 1 and not (parameter.multiple or getattr(parameter, "is_flag", False)):
+                ctx.fail(
+                    f"{parameter.opts[0]} is given {count} times, but takes one value.{HINTS.get(parameter.name, '')}"
+                )
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
         ctx.params["options"] = {option.name: ctx.params.pop(option.name) for option in self.offered()}

@@ -43,7 +43,7 @@ def _whole_rows(source: "Source", name: str, columns: list[str], options: Option
     require_full_package("Sending anything but a file or a list of strings")
     from likewise.readers.resaving import as_json_lines
 
-    return as_json_lines(source, f"the {name} data", columns, options, name != "holdout", load_settings())
+    return as_json_lines(source, name, columns, options, load_settings())
 
 
 def _open(path: Path) -> BinaryIO:

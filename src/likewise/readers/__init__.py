@@ -1,7 +1,8 @@
 """Files, frames and lists, read into datasets. docs/input.md gives the rules."""
 
 from likewise.readers.hints import Hints
-from likewise.readers.reading import Preview, preview, read_datasets
+from likewise.readers.previews import Preview, preview
+from likewise.readers.reading import read_datasets
 from likewise.readers.sources import File, Source
 from likewise.readers.writing import check_copy, write_without
 

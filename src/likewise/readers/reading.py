@@ -2,12 +2,11 @@
 
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from likewise.errors import InputError
 from likewise.readers.batches import REPLY, reply_of
 from likewise.readers.cells import Chat, normalise, to_label, to_text
-from likewise.readers.columns import Columns, cell
+from likewise.readers.columns import Columns, cell, matching
 from likewise.readers.contents import Contents
 from likewise.readers.dataset import Dataset
 from likewise.readers.hints import NO_HINTS, Hints
@@ -18,49 +17,45 @@ from likewise.settings import Settings
 LONG_TEXT = 1_000
 
 
-@dataclass(frozen=True)
-class Preview:
-    columns: list[str]
-    text_column: str | None
-    """None if there are no columns, or if no single one is obviously the text."""
-
-
-def preview(source: Source, settings: Settings, hints: Hints = NO_HINTS) -> Preview:
-    """Looks only at the first rows."""
-    with open_table(source, "the data", settings, hints) as table:
-        columns = Columns(table)
-        plausible = [normalise(name) for name in columns.plausible()]
-        return Preview([normalise(name) for name in columns.names], plausible[0] if len(plausible) == 1 else None)
-
-
 def read_datasets(
     source: Source,
     *,
     name: str = "the data",
     columns: Sequence[str] = (),
+    preferred: Sequence[str] = (),
     label_column: str | None = None,
     needs_labels: bool = True,
     role: str | None = None,
     hints: Hints = NO_HINTS,
     settings: Settings,
 ) -> list[Dataset]:
-    """One dataset for each of `columns`, or one for the obvious text column. `name` is for sources without one."""
+    """One dataset for each of `columns`, else of `preferred` if the source has them all, else for the obvious text.
+
+    `name` is for sources without one.
+    """
     with open_table(source, name, settings, hints) as table:
-        return read_table(table, columns, label_column, needs_labels, role)
+        return read_table(table, columns, label_column, needs_labels, role, preferred)
 
 
 def read_table(
-    table: Table, columns: Sequence[str], label_column: str | None, needs_labels: bool, role: str | None
+    table: Table,
+    columns: Sequence[str],
+    label_column: str | None,
+    needs_labels: bool,
+    role: str | None,
+    preferred: Sequence[str] = (),
 ) -> list[Dataset]:
     table.check_size()
     found = Columns(table)
+    if not columns and all(matching(column, found.names) for column in preferred):
+        columns = preferred
     chosen = [found.find_text(column) or found.obvious() for column in columns] or [found.obvious()]
     if len(set(chosen)) < len(chosen):
         raise InputError(f"The same column of {table.name} was chosen twice; name each column once.")
     label = None if label_column is None else found.find_labels(label_column, needs_labels)
     datasets = collect(found, chosen, label, role)
     for dataset in datasets:
-        require_enough_rows(dataset, role)
+        require_enough_rows(dataset.name, dataset.column, dataset.row_count, len(dataset.texts), role)
     return datasets
 
 
@@ -108,16 +103,15 @@ def collect(found: Columns, chosen: Sequence[str | None], label: str | None, rol
     ]
 
 
-def require_enough_rows(dataset: Dataset, role: str | None) -> None:
-    usable = len(dataset.texts)
+def require_enough_rows(name: str, column: str | None, row_count: int, usable: int, role: str | None) -> None:
     if usable >= FEWEST_ROWS:
         return
-    where = f" in column {dataset.column!r}" if dataset.column else ""
-    if dataset.row_count == 0:
+    where = f" in column {column!r}" if column else ""
+    if row_count == 0:
         problem = "is empty: it has no rows"
     elif usable == 0:
         cause = "null or empty" + (f", or has no turn by the role {role!r}" if role else "")
         problem = f"has no text{where}: every row is {cause}"
     else:
         problem = f"has only {usable} usable row{'s' * (usable > 1)}{where}"
-    raise InputError(f"{dataset.name} {problem}; at least {FEWEST_ROWS} rows of text are needed.")
+    raise InputError(f"{name} {problem}; at least {FEWEST_ROWS} rows of text are needed.")

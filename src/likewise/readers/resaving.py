@@ -16,13 +16,14 @@ BARE_TEXT = "text"
 
 
 def as_json_lines(
-    source: Source, name: str, columns: Sequence[str], options: Options, needs_labels: bool, settings: Settings
+    source: Source, part: str, columns: Sequence[str], options: Options, settings: Settings
 ) -> tuple[list[str], list[str]]:
     """The columns to score, and a line for each row. The rows are read here first, so a mistake costs no upload."""
-    with open_table(source, name, settings) as table:
-        datasets = read_table(table, columns, options.label_column, needs_labels, options.role)
+    label_column = options.label_column_of(part)
+    with open_table(source, f"the {part} data", settings) as table:
+        datasets = read_table(table, columns, label_column, part != "holdout", options.role)
         scored = [dataset.column or BARE_TEXT for dataset in datasets]
-        needed = {fold(part) for each in (*scored, options.label_column or "") for part in (each, each.split(".")[0])}
+        needed = {fold(part) for each in (*scored, label_column or "") for part in (each, each.split(".")[0])}
         withheld = set(map(fold, options.ignore_column)) - needed
         rows = (
             {key: None if fold(key) in withheld else value for key, value in _named(row, scored[0]).items()}

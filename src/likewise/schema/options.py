@@ -5,6 +5,7 @@ library's keywords, the web form, a result's `method` and the report's command a
 """
 
 import codecs
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_origin
@@ -38,9 +39,16 @@ class Usage:
     """Whether `clean` takes the option too."""
 
 
+def _ungrouped(value: Any) -> Any:
+    """1,000 as 1000. Groups of other lengths are left to be refused, since the comma may be a decimal one."""
+    is_grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}([,_\s]\d{3})+", value)
+    return re.sub(r"\D", "", value) if is_grouped else value
+
+
 def _parse_sample_size(value: Any) -> SampleSize:
-    if value == "all":
+    if str(value).lower() == "all":
         return "all"
+    value = _ungrouped(value)
     if not str(value).isdecimal() or int(value) < MIN_SAMPLE_SIZE:
         raise ValueError(f"give a whole number of at least {MIN_SAMPLE_SIZE}, or 'all'")
     return int(value)
@@ -61,10 +69,12 @@ class Options(Request):
 
     sample_size: Annotated[SampleSize, BeforeValidator(_parse_sample_size), Usage("N|all")] = 2_000
     """The most rows a side to embed and score, or "all"."""
-    seed: Annotated[int, Field(ge=0, lt=2**32), Usage("N")] = 0
+    seed: Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(_ungrouped), Usage("N")] = 0
     """Chooses the sample."""
     label_column: Annotated[ColumnName | None, Usage("C", clean=True)] = None
     """A column of labels, for balance, scores per label and utility."""
+    synthetic_label_column: Annotated[ColumnName | None, Usage("C", clean=True)] = None
+    """The synthetic side's column of labels, if it has another name."""
     role: Annotated[ColumnName | None, Usage("R", clean=True)] = None
     """In chat rows, score only this role's turns. The privacy checks read them all."""
     ignore_column: Annotated[list[ColumnName], Field(max_length=100), Usage("C", clean=True)] = []
@@ -81,6 +91,16 @@ class Options(Request):
     def _take_one_for_a_list(cls, value: Any, info: ValidationInfo) -> Any:
         is_list = get_origin(cls.model_fields[info.field_name or ""].annotation) is list
         return column_list(value) if is_list and isinstance(value, str | None) else value
+
+    @field_validator("synthetic_label_column")
+    @classmethod
+    def _needs_label_column(cls, value: str | None, info: ValidationInfo) -> str | None:
+        if value and not info.data.get("label_column"):
+            raise ValueError("name the reference's label column too")
+        return value
+
+    def label_column_of(self, part: str) -> str | None:
+        return (part == "synthetic" and self.synthetic_label_column) or self.label_column
 
     @property
     def row_limit(self) -> int | None:

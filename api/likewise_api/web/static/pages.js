@@ -45,79 +45,117 @@ function countTicks() {
 }
 if (compare) for (const event of ["change", "pageshow"]) addEventListener(event, countTicks);
 
-// Uploading each file as it arrives, and showing its columns
-const uploads = new Set();
+// The submit form. Its model is on the server: each edit is sent there, and the answer renews the page's fresh parts.
+function keepInStep(form) {
+  const parts = all("[data-fresh]", form);
+  const shown = new Map(parts.map((part) => [part, part.innerHTML]));
+  const status = document.getElementById("progress");
+  const values = () => JSON.stringify([...new FormData(form)].map(([name, value]) => (name === "draft" ? "" : value.name ?? value)));
+  let queue = Promise.resolve();
+  let waiting = 0;
+
+  function show(page) {
+    const focused = document.activeElement;
+    for (const part of parts) {
+      const { innerHTML, childNodes } = page.getElementById(part.id);
+      if (innerHTML === shown.get(part)) continue;
+      shown.set(part, innerHTML);
+      part.replaceChildren(...childNodes);
+    }
+    if (!focused.isConnected) document.getElementById(focused.id)?.focus();
+    if (form.querySelector("details .mistake:not(:empty)")) form.querySelector("details").open = true;
+  }
+
+  async function send(step) {
+    const body = new FormData(form);
+    body.set("step", step);
+    const uploads = all("[type=file]", form).flatMap((input) => [...input.files].map((file) => ({ input, file })));
+    for (const { input, file } of uploads) if (file.size > input.dataset.limit) body.set(input.name, file.name);
+    // Any other edit is still in the fields, and goes again with the next one.
+    const happensOnce = uploads.length > 0 || step !== "show";
+    const focused = document.activeElement;
+    for (const part of parts) part.inert = happensOnce;
+    const reply = await post(form.action, body, (share) => {
+      for (const { input } of uploads) hintOf(input).textContent = share < 1 ? `Uploading, ${Math.floor(100 * share)}%` : "Reading…";
+    });
+    for (const part of parts) part.inert = false;
+    if (document.activeElement === document.body) focused.focus({ preventScroll: true });
+    const page = parse(reply.responseText);
+    const isForm = page.querySelector("form.submit") !== null;
+    status.textContent = isForm ? "" : "The last change did not reach the service. It is sent again with the next.";
+    for (const { input, file } of uploads) {
+      shown.delete(hintOf(input).parentElement);
+      if (!isForm) hintOf(input).textContent = "The upload did not go through. It is tried again with the next change.";
+      else if (input.files[0] === file) input.value = "";
+    }
+    if (isForm && (happensOnce || waiting === 1)) {
+      show(page);
+      if (reply.responseURL.includes("?draft=")) history.replaceState(null, "", reply.responseURL.split("#")[0]);
+    }
+    return isForm;
+  }
+
+  function refresh(step = "show") {
+    waiting += 1;
+    form.dataset.waiting = "";
+    queue = queue.then(() => send(step)).finally(() => (waiting -= 1) || delete form.dataset.waiting);
+    return queue;
+  }
+
+  form.addEventListener("change", () => refresh());
+
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (event.submitter?.name) return refresh(event.submitter.value);
+    const seen = values();
+    // This also puts the last edit in the address, for Back.
+    let reached = await refresh();
+    while (waiting) reached = await queue;
+    if (!reached || values() === seen) return sendOnce(form);
+    status.textContent = "The files or columns have just changed. Check what will be scored, then score it.";
+  });
+
+  // A file that misses its box must not take the place of the half-filled form.
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      const side = event.target.closest?.(".side");
+      side?.classList.toggle("under-drag", type === "dragover");
+      if (type !== "drop" || !side) return;
+      const [input, dropped] = [side.querySelector("[type=file]"), new DataTransfer()];
+      dropped.items.add(event.dataTransfer.files[0]);
+      input.files = dropped.files;
+      refresh();
+    });
+  }
+}
+
+const hintOf = (input) => input.parentElement.querySelector("[data-hint]");
 
 function post(url, body, onProgress) {
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    request.onloadend = () => resolve(request.responseText);
+    request.onloadend = () => resolve(request);
     request.open("POST", url);
     request.send(body);
   });
 }
 
-async function showColumns(side) {
-  const { form } = side;
-  const [input, hint] = [side.querySelector("[type=file]"), side.querySelector("[data-hint]")];
-  const [file] = input.files;
-  if (file?.size > input.dataset.limit) {
-    input.value = "";
-    return fail(hint, `${file.name} is over the limit of ${Number(input.dataset.limit).toLocaleString()} bytes; send part of it.`);
-  }
-  const body = new FormData(form);
-  const own = all("[name]", side).map((field) => field.name);
-  for (const name of [...body.keys()]) if (name !== "csrf" && !own.includes(name)) body.delete(name);
-  body.set("show_columns", "");
-  const hadFocus = side.contains(document.activeElement) && document.activeElement.name;
-  side.disabled = true;
-  const html = await post(form.action, body, (share) => {
-    hint.textContent = share < 1 ? `Uploading, ${Math.floor(100 * share)}%` : "Reading the columns…";
-  });
-  const fresh = parse(html).getElementById(side.id);
-  side.disabled = false;
-  if (!fresh) return fail(hint, "The upload did not go through. It is tried again when you score the run.");
-  side.replaceWith(fresh);
-  if (hadFocus) form.querySelector(`[name=${hadFocus}]`)?.focus();
-}
+all("form.submit").forEach(keepInStep);
 
-function fail(hint, message) {
-  Object.assign(hint, { className: "status fail small", role: "alert", textContent: message });
-}
-
-function upload(side) {
-  const task = showColumns(side).finally(() => uploads.delete(task));
-  uploads.add(task);
-}
-
-const submitForm = document.querySelector("form.submit");
-submitForm?.addEventListener("change", ({ target }) => {
-  if (target.matches("[type=file], [data-stored]")) upload(target.closest(".side"));
-});
-// A file that misses its box must not take the place of the half-filled form.
-for (const type of submitForm ? ["dragover", "dragleave", "drop"] : []) {
-  addEventListener(type, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    const side = event.target.closest?.(".side:enabled");
-    side?.classList.toggle("under-drag", type === "dragover");
-    if (type !== "drop" || !side) return;
-    const dropped = new DataTransfer();
-    dropped.items.add(event.dataTransfer.files[0]);
-    side.querySelector("[type=file]").files = dropped.files;
-    upload(side);
-  });
-}
-
-// Sending a form once, and only after its uploads
-addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (form.method !== "post") return;
-  event.preventDefault();
+// Sending a form once
+function sendOnce(form) {
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
-  while (uploads.size) await Promise.all(uploads);
   form.submit();
   setTimeout(() => (form.ariaBusy = null), 5000);
+}
+
+addEventListener("submit", (event) => {
+  if (event.target.method !== "post" || event.defaultPrevented) return;
+  event.preventDefault();
+  sendOnce(event.target);
 });
+addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));

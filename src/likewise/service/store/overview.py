@@ -31,6 +31,12 @@ def latest_scored_runs(session: TeamSession, project_ids: Sequence[UUID]) -> dic
     }
 
 
+def latest_sound_run(session: TeamSession, project_id: UUID) -> UUID | None:
+    """Not one that failed or was cancelled, which its files or options may have been the reason for."""
+    sound = (Evaluation.project_id == project_id, Evaluation.status.not_in(("failed", "cancelled")))
+    return session.scalar(select(Evaluation.id).where(*sound).order_by(Evaluation.created_at.desc()).limit(1))
+
+
 def unfinished_runs(session: TeamSession, project_id: UUID | None = None) -> list[responses.Evaluation]:
     """The few that will end first. They are found through their jobs, since that table stays small."""
     in_project = Evaluation.project_id == project_id if project_id else true()
