@@ -93,12 +93,51 @@ def test_a_damaged_conversion_is_made_again(load, folder, tmp_path):
     graph.write_bytes(b"cut short")
     np.testing.assert_array_equal(embed(TEXTS, load(folder)).whole, expected)
 
+    words = graph.with_name("words.npy")
+    sound = words.read_bytes()
+    words.write_bytes(sound[:-2] + bytes([sound[-2] ^ 1, sound[-1]]))
+    load(folder)
+    assert words.read_bytes() == sound
+
+
+def exhaust_pytorch(*_, **__):
+    import torch
+
+    torch.empty(2**55)
+
+
+def exhaust_onnx_runtime(*_, **__):
+    import onnxruntime
+    from onnx import parser
+
+    header = '<ir_version: 8, opset_import: ["": 17]>'
+    model = parser.parse_model(header + "fill (int64[1] size) => (float[n] zeros) { zeros = ConstantOfShape(size) }")
+    onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"size": np.array([2**55])})
+
+
+def test_a_lack_of_memory_in_either_runtime_is_a_memory_error(load, folder, monkeypatch):
+    """So a worker does not try the job again, and a sound conversion is not taken for a damaged one."""
+    fast, stock = load(folder), loading._load_stock(str(folder))
+    monkeypatch.setattr(fast._session, "run", exhaust_onnx_runtime)
+    monkeypatch.setattr(stock.model, "forward", exhaust_pytorch)
+    for encoder in (fast, stock):
+        with pytest.raises(MemoryError):
+            embed(TEXTS, encoder)
+
+    monkeypatch.setattr("likewise.engine.embedding.int8.runtime._open_session", exhaust_onnx_runtime)
+    monkeypatch.setattr(loading, "_convert", lambda *_: pytest.fail("converted again"))
+    with pytest.raises(MemoryError):
+        load(folder)
+    monkeypatch.setattr("likewise.engine.embedding.stock.SentenceTransformer", exhaust_pytorch)
+    with pytest.raises(MemoryError):
+        loading._load_stock(str(folder))
+
 
 def test_a_conversion_of_files_that_nobody_checked_is_made_again(load, folder, tmp_path):
     whole = load(folder).identity
     [path] = tmp_path.glob("cache/models/*/model.json")
     description = json.loads(path.read_text()) | {"setup": "5 tokens"}
-    del description["from_whole_model"]
+    del description["checksum"]
     path.write_text(json.dumps(description))
     assert load(folder).identity == whole
 

@@ -1,4 +1,4 @@
-"""With any one file of a model missing, cut short or refused, its vectors are right or are not given."""
+"""With any one file of a model missing, cut short, corrupt or refused, its vectors are right or are not given."""
 
 import hashlib
 import json
@@ -17,6 +17,15 @@ from tests.tiny_model import save_tiny_model
 
 TEXTS = ["A short Row", "one that runs past the limit " * 3]
 COMMIT = "c" * 40
+DAMAGE = {"cut short": lambda body: body[: len(body) // 2], "corrupt": lambda body: body[:-1] + bytes([body[-1] ^ 1])}
+
+
+def listed(name, content):
+    """As the hub lists a file. Git holds only a pointer to the weights."""
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{hashlib.sha256(content).hexdigest()}\n"
+    blob = f"{pointer}size {len(content)}\n".encode() if name.endswith(".safetensors") else content
+    oid = hashlib.sha1(b"blob %d\0%s" % (len(blob), blob)).hexdigest()
+    return {"type": "file", "path": name, "size": len(content), "oid": oid}
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -26,9 +35,9 @@ class Hub(BaseHTTPRequestHandler):
         status, name = 200, path.partition("/resolve/")[2].partition("/")[2]
         if name:
             body, fault = files.get(name, b""), self.server.faults.get(name, None if name in files else 404)
-            status, body = (200, body[: len(body) // 2]) if fault == "cut short" else (fault or 200, body)
+            status, body = (200, DAMAGE[fault](body)) if fault in DAMAGE else (fault or 200, body)
         elif "/tree/" in path:
-            body = json.dumps([{"type": "file", "path": n, "size": len(files[n]), "oid": n} for n in files]).encode()
+            body = json.dumps([listed(*file) for file in files.items()]).encode()
         else:
             body = json.dumps({"id": "tiny/model", "sha": COMMIT}).encode()
         self.send_response(status)
@@ -91,7 +100,7 @@ def hub(files, tmp_path, monkeypatch):
         server.shutdown()
 
 
-@pytest.mark.parametrize("fault", [503, 404, "cut short"])
+@pytest.mark.parametrize("fault", [503, 404, *DAMAGE])
 def test_a_broken_download_is_refused_and_mends_with_the_hub(hub, original, files, fault):
     expected = vectors(original)
     for file in files:
@@ -115,6 +124,15 @@ def test_a_file_lost_from_the_cache_is_fetched_again_and_nothing_else_is(hub, fi
         assert set(hub.asked) == {f"/tiny/model/resolve/{COMMIT}/{file}"}
 
 
+def test_weights_that_rot_in_the_cache_are_fetched_again(hub):
+    expected = vectors("tiny/model")
+    [weights] = hub.cache.glob("*/snapshots/*/model.safetensors")
+    sound = weights.read_bytes()
+    weights.write_bytes(sound[:-4096] + bytes([1]) * 4096)
+    np.testing.assert_array_equal(vectors("tiny/model"), expected)
+    assert weights.read_bytes() == sound
+
+
 def test_offline_a_cache_without_the_list_of_files_is_checked_as_a_folder(hub, monkeypatch):
     expected = vectors("tiny/model")
     older = shutil.copytree(hub.cache, hub.cache.with_name("older"), ignore=shutil.ignore_patterns("trees"))
@@ -127,7 +145,7 @@ def test_offline_a_cache_without_the_list_of_files_is_checked_as_a_folder(hub, m
 
 
 def test_the_default_is_asked_for_at_its_revision_and_other_files_are_refused(hub):
-    with pytest.raises(ModelError, match="of its 190 bytes"):
+    with pytest.raises(ModelError, match="does not have the hash"):
         vectors(DEFAULT_MODEL)
     assert {path.split("/")[4] for path in hub.asked} == {"bfe45d0732ca50787611c0fe107ba278c7f3f889"}
 

@@ -90,8 +90,10 @@ def test_a_job_that_kills_its_workers_fails_after_five(idle_team, backend):
     assert "smaller sample size" in ended.error
 
 
-def test_a_job_that_runs_out_of_memory_fails_at_once_with_a_remedy(idle_team, work, monkeypatch):
-    monkeypatch.setattr("likewise_worker.scoring.analyse", lambda *_: np.empty(2**60, np.uint8))
+@pytest.mark.parametrize("steps", [["scoring.analyse"], ["attempt.kept_encoder", "scoring.kept_encoder"]])
+def test_a_job_that_runs_out_of_memory_fails_at_once_with_a_remedy(idle_team, work, monkeypatch, steps):
+    for step in steps:
+        monkeypatch.setattr(f"likewise_worker.{step}", lambda *_: np.empty(2**60, np.uint8))
     evaluation = idle_team.submit()
     work()
     ended = idle_team.client.get(evaluation)

@@ -26,8 +26,8 @@ log = structlog.get_logger(__name__)
 def load_model(settings: Settings) -> bool:
     try:
         kept_encoder(settings)
-    except ModelError as error:
-        log.error("model_not_loaded", reason=str(error))
+    except (ModelError, MemoryError) as error:
+        log.error("model_not_loaded", reason=str(error) or "There is not enough memory.")
         return False
     import_libraries()  # now, so that the first job does not wait for them
     return True

@@ -6,10 +6,12 @@ import shutil
 from pathlib import Path
 
 from likewise.engine.embedding.encoder import ENGINE_VERSION, Encoder
+from likewise.engine.embedding.memory import raising_memory_errors
 from likewise.errors import ModelError
 from likewise.settings import Settings
 
 
+@raising_memory_errors()
 def load_encoder(settings: Settings) -> Encoder:
     # Both libraries report usage unless they find these when they are first imported.
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
@@ -30,11 +32,14 @@ def _load_converted(name: str, folder: Path) -> Encoder | None:
     from likewise.engine.embedding.int8.runtime import Int8Encoder
 
     try:
-        encoder = Int8Encoder(name, folder)
-        accurate = encoder.is_accurate()
+        with raising_memory_errors():
+            encoder = Int8Encoder(name, folder)
+            whole, accurate = encoder.is_whole(), encoder.is_accurate()
+    except MemoryError:  # converting again would need far more
+        raise
     except Exception:  # noqa: BLE001 - neither the runtime's errors nor the tokenizer's have a narrower base
         return None
-    if not encoder.is_from_whole_model:
+    if not whole:
         return None
     return encoder if accurate else _load_stock(name)
 
@@ -58,7 +63,7 @@ def _convert(name: str, folder: Path) -> Encoder:
     partial = folder.with_suffix(".partial")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
+        with raising_memory_errors(), FileLock(folder.with_suffix(".lock")):
             if made_meanwhile := _load_converted(name, folder):
                 return made_meanwhile
             partial.mkdir(exist_ok=True)

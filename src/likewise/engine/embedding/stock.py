@@ -15,6 +15,7 @@ from transformers.utils.logging import set_tqdm_hook
 
 from likewise.arrays import Floats
 from likewise.engine.embedding.encoder import Frame, ModelIdentity, Tokens
+from likewise.engine.embedding.memory import raising_memory_errors
 from likewise.engine.embedding.model_files import whole_model
 from likewise.errors import ModelError
 
@@ -41,7 +42,7 @@ class StockEncoder:
         start = 0
         while start < len(windows):
             batch = windows[start : start + 1 + self.batch_tokens // (len(windows[start]) + 1)]
-            with torch.inference_mode():
+            with raising_memory_errors(), torch.inference_mode():
                 vectors = self.model(self._features(batch))["sentence_embedding"]
             yield vectors[:, : self.dimensions].float().cpu().numpy()
             start += len(batch)
@@ -79,7 +80,7 @@ def _load(name: str) -> SentenceTransformer:
     hub_constants.HF_HUB_DISABLE_TELEMETRY = True  # in case the host program imported the hub first
     try:
         folder = whole_model(name)
-        with _no_loading_bar():
+        with raising_memory_errors(), _no_loading_bar():
             return SentenceTransformer(str(folder), device="cpu", local_files_only=True).float()
     except (ModelError, MemoryError):
         raise

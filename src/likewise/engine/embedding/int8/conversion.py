@@ -14,7 +14,7 @@ from sentence_transformers.sentence_transformer.modules import Dense, Normalize,
 from likewise.arrays import Floats
 from likewise.engine.embedding.encoder import Tokens
 from likewise.engine.embedding.int8.graph import FLOAT_NEURONS, Layer, Linear, Network, Norm, build_graph
-from likewise.engine.embedding.int8.runtime import Int8Encoder
+from likewise.engine.embedding.int8.runtime import Int8Encoder, checksum
 from likewise.engine.embedding.probes import cosines, probe_windows
 from likewise.engine.embedding.stock import StockEncoder
 
@@ -50,7 +50,7 @@ def convert(stock: StockEncoder, folder: Path) -> None:
         "setup": stock.identity.setup,
         "dimensions": stock.dimensions,
         "frame": asdict(stock.frame),
-        "from_whole_model": True,
+        "checksum": checksum(folder),
     }
     (folder / "model.json").write_text(json.dumps(description))
 
