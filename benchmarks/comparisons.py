@@ -11,14 +11,14 @@ from benchmarks.pools import Pool, mixture, pool_of, shuffled, true_scores
 from benchmarks.table import print_table
 from likewise.engine.scoring.headline import estimate
 from likewise.engine.scoring.sample import Sample
-from likewise.judging.differences import judge
+from likewise.judging.differences import Sampled, judge
 
 GAP = 2.0
 
 
 def outcome(reference: Sample, baseline: Sample, candidate: Sample) -> str:
     before, after = estimate(reference, baseline), estimate(reference, candidate)
-    return judge(after.points[0] - before.points[0], after.replicates[:, 0] - before.replicates[:, 0]).outcome
+    return judge(*(Sampled(run.points[0], run.replicates[:, 0]) for run in (before, after))).outcome
 
 
 def same_source(

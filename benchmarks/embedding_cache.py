@@ -26,7 +26,7 @@ class DiskCache:
 
 
 @cache
-def _encoder_and_cache() -> tuple[Encoder, DiskCache]:
+def encoder_and_cache() -> tuple[Encoder, DiskCache]:
     settings = load_settings()
     encoder = load_encoder(settings)
     name = encoder.identity.cache_key.replace(":", "-") + ".sqlite"
@@ -34,4 +34,4 @@ def _encoder_and_cache() -> tuple[Encoder, DiskCache]:
 
 
 def cached_embed(texts: Sequence[str]) -> RowEmbeddings:
-    return embed(texts, *_encoder_and_cache())
+    return embed(texts, *encoder_and_cache())

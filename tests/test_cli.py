@@ -51,6 +51,33 @@ def test_score_prints_a_summary_or_one_json_document(run, tmp_path):
     assert "<svg" in (tmp_path / "out.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("remembered_vectors")
+def test_score_gates_with_no_service(run, tmp_path):
+    assert "Gate failed" in run(f"score reference.csv run-2.csv {SMALL} --gate", 1).out
+    passed = run(f"score reference.csv run-1.csv {SMALL} --gate").out
+    assert ("Gate passed" in passed, "“label” looks like labels" in passed, "Coverage" in passed) == (True,) * 3
+    line = "score reference.csv run-1.csv --min-score 99 --fail-on stock_phrases --summary gate.md --json"
+    printed = json.loads(run(line, 1).out)
+    assert (printed["verdict"], len(printed["gate"]["reasons"])) == ("review", 2)
+    assert printed["gate"]["markdown"] == (tmp_path / "gate.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("remembered_vectors")
+def test_rank_puts_the_useful_run_first_and_the_leak_last(run, tmp_path):
+    line = "rank reference.csv run-2.csv run-1.csv run-3.csv"
+    ranking = json.loads(run(f"{line} --label-column label --report all.html --json").out)
+    assert (ranking["ranked_by"], [each["name"] for each in ranking["runs"]]) == (
+        "utility",
+        ["run-3.csv", "run-1.csv", "run-2.csv"],
+    )
+    assert {"name", "rank", "tied", "verdict", "score", "coverage", "utility"} <= set(ranking["runs"][0])
+    assert "Copied rows" in (tmp_path / "all.html").read_text(encoding="utf-8")
+    printed = run(f"{line} {SMALL}").out
+    assert ("Ranked by coverage" in printed, "“label” looks like labels" in printed) == (True, True)
+
+
 def test_clean_says_what_it_dropped_and_its_output_does_not_leak(run):
     assert "copied_rows" in run("clean reference.csv run-2.csv --output kept.csv").out
     assert json.loads(run(f"score reference.csv kept.csv {SMALL} --json").out)["verdict"] != "fail"
@@ -65,6 +92,10 @@ def test_clean_says_what_it_dropped_and_its_output_does_not_leak(run):
         ("score reference.csv run-1.csv --report ./run-1.csv", 2, "one of the inputs"),
         ("score reference.csv run-1.csv --report nowhere/out.html", 2, "folder that exists"),
         ("score reference.csv run-1.csv --column text --column Text", 2, "chosen twice"),
+        ("score reference.csv run-1.csv --fail-on loop", 2, "give one of"),
+        ("rank reference.csv run-1.csv absent.csv", 2, "absent.csv"),
+        ("rank reference.csv run-1.csv --by utility", 2, "--label-column"),
+        ("rank reference.csv run-1.csv run-2.csv --report run-2.csv", 2, "one of the inputs"),
         ("history", 3, "likewise serve"),
         ("worker", 2, "LIKEWISE_DATABASE_URL"),
     ],
@@ -87,7 +118,9 @@ def test_from_submission_to_gate(run, tmp_path, monkeypatch):
     bad = gate["evaluation"]["id"]
     assert "worse than the baseline" in gate["reasons"][0]
     assert gate["reasons"][0] in (tmp_path / "gate.md").read_text(encoding="utf-8")
-    assert "Gate passed" in run(f"gate {good} --min-score 50").out
+    assert "Gate passed" in run(f"gate {good} --min-score 50 --fail-on loops").out
+    kind = gate["evaluation"]["summary"]["findings"][0]
+    assert f"set to fail the gate: {kind}" in run(f"gate {bad} --fail-on {kind}", 1).out
 
     assert "old against [bold]new: worse" in run(f"compare {good} {bad}").out
     listed = run("history --project p --parameter t=0.7").out

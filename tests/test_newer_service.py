@@ -123,3 +123,8 @@ def test_options_at_their_default_are_not_sent(run, requests):
     """An older service would refuse those that it does not know."""
     run("submit @d @d --project p --run r --seed 3 --sample-size 2000")
     assert json.loads(requests[-1].content)["options"] == {"seed": 3}
+
+
+def test_a_service_that_ignores_fail_on_does_not_pass_the_gate():
+    with likewise.Client() as client, pytest.raises(likewise.ServiceError, match="too old"):
+        client.gate(ID, fail_on="loops")

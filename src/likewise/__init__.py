@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from likewise.client.client import Client
     from likewise.engine.cleaning import clean
     from likewise.engine.evaluate import evaluate
+    from likewise.engine.rank import rank
+    from likewise.judging.gate import gate
     from likewise.schema.analysis import Analysis
     from likewise.schema.result import Result
 
@@ -26,6 +28,8 @@ __all__ = [
     "ServiceError",
     "clean",
     "evaluate",
+    "gate",
+    "rank",
 ]
 
 # Loaded on first use, so that the API and quick commands do not pay for the scoring libraries.
@@ -35,12 +39,14 @@ _HOMES = {
     "Result": "schema.result",
     "clean": "engine.cleaning",
     "evaluate": "engine.evaluate",
+    "gate": "judging.gate",
+    "rank": "engine.rank",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'likewise' has no attribute {name!r}")
-    if _HOMES[name].startswith("engine."):
+    if _HOMES[name].startswith(("engine.", "judging.")):
         require_full_package(f"likewise.{name}")
     return getattr(import_module(f"likewise.{_HOMES[name]}"), name)

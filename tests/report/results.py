@@ -3,6 +3,7 @@
 import numpy as np
 
 from likewise.schema.charts import FEATURES, Charts, Distribution, Projection
+from likewise.schema.figures import Figure
 from likewise.schema.findings import (
     Check,
     Evidence,
@@ -20,6 +21,11 @@ from likewise.schema.result import Input, Method, Result, Score, grade_of
 
 def make_score(value):
     return Score(score=value, grade=grade_of(value), interval=(value - 1.5, min(value + 1.5, 100)), raw_score=0.25)
+
+
+def make_figure(value, series="s"):
+    noise = np.random.default_rng(round(value)).normal(0, 1.5, 200).tolist()
+    return Figure(score=value, interval=(value - 3, value + 3), real_score=77.7, series=series, noise=noise)
 
 
 def make_method(name="real.csv", columns=("text",), **changes):

@@ -9,7 +9,7 @@ from likewise.engine.scoring.headline import estimate, point_scores
 from likewise.engine.scoring.sample import Sample, draw, draw_rows, structure_of
 from likewise.engine.scoring.structure import corrected_distance, structure_score
 from likewise.engine.text.corpus import build_corpus, hash_texts
-from likewise.judging.differences import judge
+from likewise.judging.differences import Sampled, judge
 from likewise.readers.dataset import Dataset
 from tests.public_data import needs_public_data, read_texts
 
@@ -92,7 +92,7 @@ def test_the_shared_reference_adds_no_noise_to_a_comparison(pools):
     reference, synthetic = samples_of(pools, 200, 0)
     larger = sample_of(pools[1], 205, 0, "synthetic")
     before, after = estimate(reference, synthetic), estimate(reference, larger)
-    gap = judge(after.points[0] - before.points[0], after.replicates[:, 0] - before.replicates[:, 0])
+    gap = judge(*(Sampled(run.points[0], run.replicates[:, 0]) for run in (before, after)))
     assert gap.outcome == "too_close"
     assert np.ptp(gap.interval) < 0.5 * np.ptp(before.to_scores().synthetic_data_quality_score.interval)
 

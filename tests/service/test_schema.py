@@ -50,7 +50,9 @@ def test_a_saved_database_upgrades_with_its_results_intact(empty_database, revis
                 }
                 for run in ids
             ]
+            board = projects.load_leaderboard(session, projects.find_project(session, "p"), by="coverage")
     assert holds(now, answers)
+    assert {each.evaluation.id for each in board.standings} == set(ids)
 
 
 def test_a_database_from_a_later_release_is_refused(empty_database):

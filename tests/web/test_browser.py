@@ -85,6 +85,13 @@ def test_from_signing_in_to_a_comparison(chromium, cluster, team, api):
         expect(page.get_by_label("Verdict")).to_be_visible()
 
         page.get_by_role("link", name="support", exact=True).click()
+        page.get_by_text("Filter", exact=True).click()
+        page.get_by_label("Run name").fill("mend")
+        page.get_by_role("button", name="Apply").click()
+        expect(page.get_by_role("heading", name="Runs 1 matches")).to_be_visible()
+        page.go_back()
+        expect(page.get_by_role("heading", name="Runs 2 in all")).to_be_visible()
+        expect(page.get_by_label("Run name")).to_have_value("")
         compare = page.get_by_role("button", name="Compare two runs")
         page.get_by_label("Compare mended").check()
         expect(compare).to_be_disabled()
@@ -92,7 +99,7 @@ def test_from_signing_in_to_a_comparison(chromium, cluster, team, api):
         assert fits_a_phone(page)
         compare.click()
         expect(page.get_by_role("heading", name="mended against leaky")).to_be_visible()
-        expect(page.locator(".gone").first).to_contain_text("Copied rows")
+        expect(page.locator(".changes")).to_contain_text("Copied rows")
         expect(page.get_by_role("img", name="Histograms of")).to_have_count(3)
         assert fits_a_phone(page)
 

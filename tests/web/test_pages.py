@@ -7,6 +7,7 @@ from fastapi.testclient import TestClient
 
 from likewise.local.part import free_port
 from likewise.schema.result import format_score
+from likewise.schema.wording import percent
 from likewise.settings import Settings
 from likewise_api.app import create_app
 from likewise_api.web.cookies import SIGN_IN_COOKIE
@@ -39,6 +40,8 @@ def test_the_example_is_loaded_once_and_its_latest_run_leads_the_first_page(visi
     [
         ("run=&model=&tag=&verdict=&min_score=&since=&utm_source=mail", [2, 1, 0]),
         ("verdict=fail", [1]),
+        ("run=N-2", [1]),
+        ("model=tuned", [2, 1]),
         ("model=fine-tuned&sort=run&order=asc", [1, 2]),
         ("tag=data%3Dmodel-written&parameter=temperature%3D0.2", [0]),
         ("until=2020-01-01", []),
@@ -50,8 +53,27 @@ def test_the_table_and_its_export_filter_and_sort_alike(visit, example, query, e
     exports = {link.split("=")[-1]: link for link in Page(page.text).values("href") if "/export" in link}
     ids = [str(example.runs[index].id) for index in expected]
     assert listed_runs(page) == ids
+    assert f"Runs {len(ids)} " in text_of(page)
     assert [row["id"] for row in browser.get(exports["json"]).json()] == ids
     assert [row["id"] for row in csv.DictReader(io.StringIO(browser.get(exports["csv"]).text[1:]))] == ids
+
+
+def test_the_filter_form_keeps_all_that_the_address_holds_and_has_a_spare_box_for_a_tag(visit, example):
+    asked = {"since": "2020-01-01T08:30:00Z", "until": "2999-01-01", "tag": "data=model-written", "by": "score"}
+    page = Page(visit(example.team, "viewer")[0].get(example.address, params=asked).text)
+    boxes = [each for tag, each in page.elements if tag == "input" and each.get("name") in asked]
+    assert sorted((box["name"], box["value"]) for box in boxes) == sorted([*asked.items(), ("tag", "")])
+    assert [box["type"] for box in boxes if box["name"] in ("since", "until")] == ["text", "date"]
+
+
+@pytest.mark.parametrize(("query", "figure"), [("", "utility"), ("by=coverage", "coverage")])
+def test_a_project_says_what_it_is_ranked_by_and_shows_every_figure(visit, example, query, figure):
+    browser, best = visit(example.team, "viewer")[0], example.runs[2]
+    page = browser.get(f"{example.address}?{query}")
+    assert f"Ranked by {figure}" in text_of(page)
+    assert f'aria-label="{figure.capitalize()} of the latest 3 runs' in page.text
+    for shown in (page, browser.get("/"), browser.get(f"/runs/{best.id}"), browser.get(f"/runs/{best.id}/report")):
+        assert "–".join(map(format_score, best.summary.readings[figure].interval)) in text_of(shown)
 
 
 def test_a_bad_filter_is_explained_beside_the_table(visit, example):
@@ -94,7 +116,7 @@ def test_rows_of_text_are_shown_only_on_request_to_members_and_that_is_audited(v
 )
 def test_a_role_sees_only_the_controls_that_it_can_use(visit, example, role, expected):
     browser, _ = visit(example.team, role)
-    run = f"/runs/{example.runs[1].id}"
+    run = f"/runs/{example.runs[0].id}"
     pages = [Page(browser.get(address).text) for address in ("/", example.address, run, "/datasets")]
     targets = {target.split("?")[0] for page in pages for target in page.values("href") + page.values("action")}
     controls = {"sign-out", "submit", "pin", "evidence", "name", "delete", "team"}
@@ -104,7 +126,9 @@ def test_a_role_sees_only_the_controls_that_it_can_use(visit, example, role, exp
 
 def test_a_pinned_run_is_the_baseline_of_the_gate_the_chart_and_a_comparison(visit, example):
     browser, csrf = visit(example.team, "member")
-    poor, _, good = (run.id for run in example.runs)
+    poor, leaky, good = (run.id for run in example.runs)
+    assert "/pin" not in browser.get(f"/runs/{leaky}").text
+    assert browser.post(f"/runs/{leaky}/pin", data=csrf).status_code == 409
     ticked = {"run": [str(good), str(poor)]}
     assert address_of(browser.get("/compare", params=ticked)) == f"/compare?baseline={poor}&candidate={good}"
     assert "The gate passes" in text_of(browser.get(f"/runs/{poor}"))
@@ -118,11 +142,12 @@ def test_a_pinned_run_is_the_baseline_of_the_gate_the_chart_and_a_comparison(vis
 
 def test_a_better_score_does_not_hide_a_leak(visit, example):
     poor, leaky, _ = example.runs
-    shown = text_of(visit(example.team)[0].get("/compare", params={"baseline": poor.id, "candidate": leaky.id}))
-    assert "run-2 scores better than run-1, but it fails." in shown
-    appeared, went_away = shown.split("Findings that appeared")[1].split("Findings that went away")
-    assert "Copied rows" in appeared
-    assert "Stock phrases" in went_away
+    page = visit(example.team)[0].get("/compare", params={"baseline": poor.id, "candidate": leaky.id})
+    assert "run-2 scores better than run-1, but it fails" in text_of(page)
+    findings, differences = page.text.split("<h2>Differences</h2>")
+    assert f"Copied rows: 0% → {percent(leaky.result.findings[0].share)} Worse" in Page(findings).text
+    assert "Stock phrases: " in Page(findings).text
+    assert "tag pass" not in differences
 
 
 def test_runs_with_different_references_are_never_joined_or_compared(team, visit, api):

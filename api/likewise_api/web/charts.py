@@ -1,17 +1,23 @@
 """Where a project's runs fall on its trend chart, in percentages of the plot."""
 
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import NamedTuple, Self
 
 from likewise.report.plots import Axis
+from likewise.schema.figures import RankedBy, Reading
 from likewise.schema.responses import Evaluation, Trend
 
 LEAST_SPAN = 4
 """In points of score. A narrower axis would make noise look like movement."""
+# Up to the first number of runs, each is named. Of more, only as many as the second are.
+ALL_NAMED, SOME_NAMED = 6, 4
+SHORT_NAME = 8
 
 
 class Point(NamedTuple):
     run: Evaluation
+    reading: Reading
     x: float
     y: float
     top: float
@@ -27,16 +33,33 @@ class TrendChart:
     """Only points of one series may be joined. The latest run's series comes last."""
 
     @classmethod
-    def of(cls, trend: Trend) -> Self:
+    def of(cls, trend: Trend, by: RankedBy) -> Self | None:
+        """Of the runs that have that figure, if any do."""
         runs = sorted((run for series in trend.series for run in series), key=lambda run: run.created_at)
-        scored = [(run, run.summary) for run in runs if run.summary]
-        ends = [end for _, summary in scored for end in (summary.score, *summary.interval)]
+        scored = [(run, run.summary) for run in runs if run.summary and by in run.summary.readings]
+        if not scored:
+            return None
+        readings = [summary.readings[by] for _, summary in scored]
+        ends = [end for reading in readings for end in (reading.score, *reading.interval)]
         margin = max(0.1 * (max(ends) - min(ends)), (LEAST_SPAN - (max(ends) - min(ends))) / 2)
         y = Axis(max(0, min(ends) - margin), min(100, max(ends) + margin))
         x = Axis(-0.5, len(scored) - 0.5)
-        points = {}
-        for place, (run, summary) in enumerate(scored):
-            heights = (round(100 - y.position(value), 2) for value in (summary.score, *reversed(summary.interval)))
-            points[run.id] = Point(run, x.position(place), *heights)
-        series = [[points[run.id] for run in series] for series in trend.series]
-        return cls(y, list(points.values()), sorted(series, key=lambda series: series[-1].x))
+        points, series = [], dict[object, list[Point]]()
+        for place, ((run, summary), reading) in enumerate(zip(scored, readings, strict=True)):
+            heights = (round(100 - y.position(value), 2) for value in (reading.score, *reversed(reading.interval)))
+            points.append(Point(run, reading, x.position(place), *heights))
+            series.setdefault((summary.series, by != "score" and getattr(summary, by).series), []).append(points[-1])
+        return cls(y, points, sorted(series.values(), key=lambda series: series[-1].x))
+
+    def names(self) -> list[tuple[Point, str]]:
+        """One for each of a row of equal boxes under the plot, so that none can print over another.
+
+        Long names lose the beginning that they share, which leaves what tells them apart.
+        """
+        count = len(self.points) if len(self.points) <= ALL_NAMED else SOME_NAMED
+        named = [self.points[(2 * box + 1) * len(self.points) // (2 * count)] for box in range(count)]
+        names = [point.run.run for point in named]
+        shared = commonprefix(names).rstrip("0123456789")  # noqa: RUF071
+        if shared in names or len(shared) < SHORT_NAME // 2 or max(map(len, names)) <= SHORT_NAME:
+            return list(zip(named, names, strict=True))
+        return [(point, "…" + point.run.run.removeprefix(shared)) for point in named]

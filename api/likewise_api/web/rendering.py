@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from likewise.report import create_environment
 from likewise.schema import wording
+from likewise.schema.figures import RANKED_BY
 from likewise.schema.options import OPTIONS
 from likewise_api.access import ROLES
 from likewise_api.web.assets import asset_url
@@ -55,8 +56,13 @@ def signed(difference: float) -> str:
 @cache
 def _environment() -> Environment:
     environment = create_environment(PackageLoader("likewise_api.web"))
-    environment.filters.update(outcome=wording.describe_outcome, signed=signed, verbatim=verbatim)
+    environment.filters.update(
+        outcome=wording.describe_outcome, sighting=wording.describe_sighting, signed=signed, verbatim=verbatim
+    )
     environment.filters.update(prose=on_screen, field_at_fault=field_at_fault)
     environment.globals.update(asset_url=asset_url, ROLES=ROLES, OPTIONS=OPTIONS, TrendChart=TrendChart)
-    environment.globals.update(LEADERBOARD_NOTE=wording.LEADERBOARD_NOTE, SERIES_BASIS=wording.SERIES_BASIS)
+    environment.globals.update(
+        SERIES_BASIS=wording.SERIES_BASIS, RANKED_BY=RANKED_BY, is_overruled=wording.is_overruled
+    )
+    environment.globals.update(compared_scores=wording.compared_scores, comparison_caveats=wording.comparison_caveats)
     return environment

@@ -11,14 +11,17 @@ from likewise.errors import InputError
 
 app = Typer()
 Pairs = Annotated[list[str] | None, Option(metavar="K=V", help="Repeat to require several.")]
+PartOfName = Annotated[str | None, Option(metavar="TEXT", help="Part of the name, in any letter case.")]
 Date = Annotated[str | None, Option(metavar="DATE", help="Such as 2027-01-31, or a time; UTC unless it has a zone.")]
 
 
 @app.command()
 def history(
     project: str | None = None,
-    run: str | None = None,
-    model: str | None = None,
+    run: Annotated[str | None, Option(help="A run's whole name.")] = None,
+    model: Annotated[str | None, Option(help="A model's whole name.")] = None,
+    run_contains: PartOfName = None,
+    model_contains: PartOfName = None,
     tag: Pairs = None,
     parameter: Pairs = None,
     status: Annotated[str | None, Option(metavar="queued|running|succeeded|failed|cancelled")] = None,
@@ -27,7 +30,9 @@ def history(
     max_score: float | None = None,
     since: Date = None,
     until: Date = None,
-    sort: Annotated[str, Option(metavar="created_at|score|semantic|structure|run|model")] = "created_at",
+    sort: Annotated[
+        str, Option(metavar="created_at|score|utility|coverage|semantic|structure|run|model")
+    ] = "created_at",
     order: Annotated[str, Option(metavar="asc|desc")] = "desc",
     limit: int = 50,
     cursor: Annotated[str | None, Option(help="Where the page before ended.")] = None,
@@ -39,7 +44,7 @@ def history(
 
     filters: dict[str, Any] = {"run": run, "model": model, "tag": tag, "parameter": parameter, "status": status}
     filters |= {"verdict": verdict, "min_score": min_score, "max_score": max_score, "since": since, "until": until}
-    filters |= {"sort": sort, "order": order}
+    filters |= {"run_contains": run_contains, "model_contains": model_contains, "sort": sort, "order": order}
     p.check_output(export)
     if export and export.suffix.lower() not in (".csv", ".json"):
         raise InputError(f"{export} names no format; end it with .csv or .json.")
@@ -73,18 +78,19 @@ def compare(
 def leaderboard(
     project: p.Project,
     series: Annotated[str | None, Option(help="Default: the latest run's; `likewise trend` lists them.")] = None,
+    by: p.By = None,
     json: p.Json = False,
 ) -> None:
     """Rank a project's runs."""
     from likewise.cli.views import show_leaderboard
 
     with p.connect() as client:
-        (print_json if json else show_leaderboard)(client.leaderboard(project, series=series))
+        (print_json if json else show_leaderboard)(client.leaderboard(project, series=series, by=by))
 
 
 @app.command()
 def trend(project: p.Project, json: p.Json = False) -> None:
-    """Show how a project's score has moved."""
+    """Show how a project's scores have moved."""
     from likewise.cli.views import show_history
 
     with p.connect() as client:

@@ -9,11 +9,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from typer import Exit
+
 from likewise.schema.progress import OnStage, Stage
 
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from likewise.schema.responses import Decision
+
+GATE_FAILED = 1
 # Escape codes and direction overrides in a name could redraw the terminal.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 PIPE_WIDTH = 10_000
@@ -73,6 +78,13 @@ def print_json(value: object) -> None:
 def save(path: Path, text: str, what: str) -> None:
     path.write_text(text, encoding="utf-8", newline="")
     say(f"Saved the {what} as {path}")
+
+
+def end_gate(decision: "Decision", summary: Path | None) -> None:
+    if summary:
+        save(summary, decision.markdown, "summary")
+    if not decision.passed:
+        raise Exit(GATE_FAILED)
 
 
 def local_time(moment: datetime | None) -> str:

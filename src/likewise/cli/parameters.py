@@ -24,9 +24,16 @@ Report = Annotated[Path | None, Option(metavar="FILE.html", help="Save the repor
 IncludeText = Annotated[
     bool, Option("--include-text", help="Show the rows behind the findings, confidential ones too.")
 ]
+By = Annotated[
+    Literal["utility", "score", "coverage"] | None,
+    Option(help="What to rank by; score is Text SQS. Default: utility with labels, and else coverage."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 MinScore = Annotated[float | None, Option(min=0, max=100, help="The lowest Text SQS that passes the gate.")]
+FailOn = Annotated[
+    list[str] | None, Option(metavar="KIND", help="A kind of finding that fails the gate; repeat for several.")
+]
 Baseline = Annotated[str | None, Option(metavar="ID", help="The run not to be worse than. Default: the pinned one.")]
 Summary = Annotated[Path | None, Option(metavar="FILE.md", help="Write the gate's summary here, as Markdown.")]
 

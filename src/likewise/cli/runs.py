@@ -4,19 +4,17 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option, Typer
+from typer import Option, Typer
 
 from likewise.cli import parameters as p
 from likewise.cli.confirming import Yes, warn_of
-from likewise.cli.output import print_json, progress_bar, save, say
+from likewise.cli.output import end_gate, print_json, progress_bar, save, say
 from likewise.cli.scoring_options import Chosen, ScoringCommand
 from likewise.errors import EvaluationError
 
 if TYPE_CHECKING:
     from likewise.client.client import Client, EvaluationId
     from likewise.schema.responses import Evaluation
-
-GATE_FAILED = 1
 
 app = Typer()
 Wait = Annotated[bool, Option("--wait", help="Wait for the result.")]
@@ -40,8 +38,9 @@ def submit(
     wait: Wait = False,
     report: p.Report = None,
     include_text: p.IncludeText = False,
-    gate: Annotated[bool, Option("--gate", help="Wait, then apply the gate. The next three options imply it.")] = False,
+    gate: Annotated[bool, Option("--gate", help="Wait, then apply the gate. The next four options imply it.")] = False,
     min_score: p.MinScore = None,
+    fail_on: p.FailOn = None,
     baseline: p.Baseline = None,
     summary: p.Summary = None,
     webhook: Annotated[str | None, Option(metavar="URL", help="Called when the evaluation ends.")] = None,
@@ -53,7 +52,7 @@ def submit(
 
     for output in (report, summary):
         p.check_output(output, reference, synthetic, holdout)
-    gate = gate or any(option is not None for option in (min_score, baseline, summary))
+    gate = gate or bool(fail_on) or any(option is not None for option in (min_score, baseline, summary))
     with p.connect() as client:
         if baseline:
             client.get(baseline)  # A mistyped id is refused before the work, not after it.
@@ -81,7 +80,7 @@ def submit(
             with_text = evaluation.result.model_copy(update={"evidence": client.evidence(evaluation)})
             evaluation = evaluation.model_copy(update={"result": with_text})
         if gate:
-            return _apply_gate(client, evaluation, min_score, baseline, summary, json)
+            return _apply_gate(client, evaluation, min_score, fail_on, baseline, summary, json)
         return (print_json if json else show_evaluation)(evaluation)
 
 
@@ -120,14 +119,15 @@ def report(
 def gate(
     evaluation_id: p.EvaluationId,
     min_score: p.MinScore = None,
+    fail_on: p.FailOn = None,
     baseline: p.Baseline = None,
     summary: p.Summary = None,
     json: p.Json = False,
 ) -> None:
-    """Exit 1 if a run fails, scores too low or is worse than the baseline."""
+    """Exit 1 if a run fails, scores too low, has a barred finding or is worse than the baseline."""
     p.check_output(summary)
     with p.connect() as client:
-        _apply_gate(client, wait_for(client, evaluation_id, json), min_score, baseline, summary, json)
+        _apply_gate(client, wait_for(client, evaluation_id, json), min_score, fail_on, baseline, summary, json)
 
 
 @app.command()
@@ -162,16 +162,14 @@ def _apply_gate(
     client: "Client",
     evaluation: "Evaluation",
     min_score: float | None,
+    fail_on: list[str] | None,
     baseline: str | None,
     summary: Path | None,
     json: bool,
 ) -> None:
     from likewise.cli.views import show_gate
 
-    outcome = client.gate(evaluation, min_score=min_score, baseline=baseline)
+    outcome = client.gate(evaluation, min_score=min_score, baseline=baseline, fail_on=fail_on or ())
     outcome = outcome.model_copy(update={"evaluation": evaluation})
     (print_json if json else show_gate)(outcome)
-    if summary:
-        save(summary, outcome.markdown, "summary")
-    if not outcome.passed:
-        raise Exit(GATE_FAILED)
+    end_gate(outcome, summary)

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 from uuid import UUID, uuid4
@@ -13,6 +13,7 @@ from likewise.errors import EvaluationError, InputError, NotFoundError, ServiceE
 from likewise.schema.deletion import Loss, RetentionPreview
 from likewise.schema.export import FIELDS, ExportFormat, flatten
 from likewise.schema.fields import SHORT_ID, Parameter, plain_filename
+from likewise.schema.figures import RankedBy
 from likewise.schema.findings import Evidence
 from likewise.schema.keywords import with_keywords
 from likewise.schema.options import OPTIONS, Columns, Options, column_list
@@ -187,8 +188,8 @@ class Client:
     def trend(self, project: str) -> Trend:
         return self._call(Trend, "GET", "trend", {"project": project})
 
-    def leaderboard(self, project: str, *, series: str | None = None) -> Leaderboard:
-        return self._call(Leaderboard, "GET", "leaderboard", {"project": project, "series": series})
+    def leaderboard(self, project: str, *, series: str | None = None, by: RankedBy | None = None) -> Leaderboard:
+        return self._call(Leaderboard, "GET", "leaderboard", {"project": project, "series": series, "by": by})
 
     def compare(self, baseline: EvaluationId, candidate: EvaluationId) -> Comparison:
         return self._call(
@@ -196,10 +197,19 @@ class Client:
         )
 
     def gate(
-        self, evaluation: EvaluationId, *, min_score: float | None = None, baseline: EvaluationId | None = None
+        self,
+        evaluation: EvaluationId,
+        *,
+        min_score: float | None = None,
+        baseline: EvaluationId | None = None,
+        fail_on: str | Sequence[str] = (),
     ) -> Gate:
         rules = {"min_score": min_score, "baseline": None if baseline is None else self._run_id(baseline)}
-        return self._call(Gate, "GET", f"evaluations/{self._run_id(evaluation)}/gate", rules)
+        kinds = column_list(fail_on)
+        gate = self._call(Gate, "GET", f"evaluations/{self._run_id(evaluation)}/gate", rules | {"fail_on": kinds})
+        if gate.fail_on != kinds:
+            raise ServiceError(f"{self.url} is too old to fail a gate on a kind of finding; upgrade it.")
+        return gate
 
     def pin(self, evaluation: EvaluationId) -> ProjectInfo:
         return self._call(ProjectInfo, "PUT", f"evaluations/{self._run_id(evaluation)}/pin")

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from likewise.arrays import Floats
-from likewise.judging.differences import judge
+from likewise.judging.differences import Sampled, judge
+from likewise.judging.finding_changes import finding_changes
 from likewise.report.plots import Histogram
 from likewise.schema.charts import Charts
-from likewise.schema.findings import Finding
-from likewise.schema.responses import Comparison, Evaluation, Overlay
+from likewise.schema.figures import Figure
+from likewise.schema.responses import Comparison, Difference, Evaluation, Overlay
 from likewise.schema.result import Method, Result, Scores
 
 
@@ -38,25 +39,29 @@ def compare(baseline: Run, candidate: Run) -> Comparison:
     if unlike:
         reason = f"The two runs have different {' and '.join(unlike)}."
         return Comparison(**runs, difference=None, interval=None, outcome="not_comparable", reason=reason)
-    gaps = candidate.replicates - baseline.replicates
     text_sqs, semantic, structure = (
-        judge(getattr(after, name).score - getattr(before, name).score, gaps[:, index])
+        judge(*(Sampled(getattr(run.result, name).score, run.replicates[:, index]) for run in (baseline, candidate)))
         for index, name in enumerate(Scores.model_fields)
     )
+    changes = list(finding_changes(before, after))
     return Comparison(
         **runs,
         **dict(text_sqs),
         semantic_similarity=semantic,
         structure_similarity=structure,
-        appeared=_only_in(after, before),
-        went_away=_only_in(before, after),
+        utility=_judge_figures(before.utility, after.utility),
+        coverage=_judge_figures(before.coverage, after.coverage),
+        findings=changes,
+        appeared=[change.finding for change in changes if change.baseline.status != "raised"],
+        went_away=[change.finding for change in changes if change.candidate.status == "clear"],
         distributions=list(_overlays(baseline, candidate)),
     )
 
 
-def _only_in(result: Result, other: Result) -> list[Finding]:
-    shared = {(finding.kind, finding.column) for finding in other.findings}
-    return [finding for finding in result.findings if (finding.kind, finding.column) not in shared]
+def _judge_figures(before: Figure | None, after: Figure | None) -> Difference | None:
+    if not (before and after and before.series == after.series):
+        return None
+    return judge(Sampled.from_noise(before.score, before.noise), Sampled.from_noise(after.score, after.noise))
 
 
 def _overlays(baseline: Run, candidate: Run) -> Iterator[Overlay]:

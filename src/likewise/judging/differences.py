@@ -1,5 +1,8 @@
 """Whether a difference between two scores is beyond sampling noise."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from likewise.arrays import Floats
@@ -10,8 +13,19 @@ from likewise.schema.responses import Difference
 TAIL = 0.015
 
 
-def judge(difference: float, replicate_gaps: Floats) -> Difference:
+class Sampled(NamedTuple):
+    score: float
+    replicates: Floats
+    """The score as other samples might have given it."""
+
+    @classmethod
+    def from_noise(cls, score: float, noise: Sequence[float]) -> "Sampled":
+        return cls(score, score + np.array(noise))
+
+
+def judge(baseline: Sampled, candidate: Sampled) -> Difference:
     """A paired comparison: a row that both runs scored has the same noise in both, which cancels in the gaps."""
+    difference, replicate_gaps = candidate.score - baseline.score, candidate.replicates - baseline.replicates
     tails = [TAIL, 1 - TAIL]
     centred = difference + np.quantile(replicate_gaps - np.median(replicate_gaps), tails)
     # Near 100 a small sample's score is biased low. The basic (reverse percentile) bootstrap interval corrects for

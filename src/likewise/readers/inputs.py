@@ -1,7 +1,7 @@
 """Reading the sides of an evaluation, and pairing their columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from likewise.errors import InputError
@@ -34,20 +34,41 @@ def select_parts(
 
 
 def read_pairings(selections: Mapping[Part, Selection], options: Options, settings: Settings) -> list[Pairing]:
-    parts = {
-        part: read_datasets(
-            selection.source,
-            name=f"the {part} data",
-            columns=selection.columns,
-            preferred=selections["reference"].columns,
-            label_column=options.label_column_of(part),
-            needs_labels=part != "holdout",
-            role=options.role,
-            hints=Hints.of(options),
-            settings=settings,
-        )
-        for part, selection in selections.items()
+    return _pair_up({part: _read(selections, part, options, settings) for part in selections}, options)
+
+
+def read_candidates(
+    selections: Mapping[Part, Selection], candidates: Mapping[str, Source], options: Options, settings: Settings
+) -> dict[str, list[Pairing]]:
+    """Each candidate in turn takes the place of the synthetic source. The real parts are read once, and shared."""
+    real: dict[Part, Sequence[Dataset]] = {
+        part: _read(selections, part, options, settings) for part in selections if part != "synthetic"
     }
+    pairings = {}
+    for name, source in candidates.items():
+        own: dict[Part, Selection] = {**selections, "synthetic": replace(selections["synthetic"], source=source)}
+        datasets = _read(own, "synthetic", options, settings, name)
+        pairings[name] = _pair_up({part: real.get(part, datasets) for part in selections}, options)
+    return pairings
+
+
+def _read(
+    selections: Mapping[Part, Selection], part: Part, options: Options, settings: Settings, name: str = ""
+) -> Sequence[Dataset]:
+    return read_datasets(
+        selections[part].source,
+        name=name or f"the {part} data",
+        columns=selections[part].columns,
+        preferred=selections["reference"].columns,
+        label_column=options.label_column_of(part),
+        needs_labels=part != "holdout",
+        role=options.role,
+        hints=Hints.of(options),
+        settings=settings,
+    )
+
+
+def _pair_up(parts: Mapping[Part, Sequence[Dataset]], options: Options) -> list[Pairing]:
     reference = parts["reference"]
     if options.role and not any(dataset.turn_lengths for datasets in parts.values() for dataset in datasets):
         raise InputError(

@@ -4,6 +4,7 @@ from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictU
 
 from likewise.report import plots, text
 from likewise.schema import kinds, scope, wording
+from likewise.schema.figures import FIGURE_NAMES
 from likewise.schema.result import GRADE_WIDTH, GRADES, format_score
 
 
@@ -33,13 +34,19 @@ def create_environment(*extra_loaders: BaseLoader) -> Environment:
         Axis=plots.Axis,
         Component=plots.Component,
         Histogram=plots.Histogram,
+        describe_figure=wording.describe_figure,
+        describe_leaders=wording.describe_leaders,
+        describe_ranking=wording.describe_ranking,
         describe_scope=scope.describe_scope,
         dot_layers=plots.dot_layers,
         duplicates_note=wording.duplicates_note,
+        hint_about_labels=wording.label_hint,
         FEATURES=wording.FEATURES,
+        FIGURE_NAMES=FIGURE_NAMES,
         GRADES=GRADES,
         GRADE_WIDTH=GRADE_WIDTH,
         SCORES=wording.SCORES,
+        TITLES=wording.TITLES,
         LOCALES=wording.LOCALES,
         PRIVACY_KINDS=kinds.PRIVACY_KINDS,
     )

@@ -8,7 +8,9 @@ from markupsafe import Markup
 
 from likewise.report.command import score_command
 from likewise.report.environment import create_environment, stylesheet
+from likewise.report.plots import Axis
 from likewise.schema.charts import Charts
+from likewise.schema.ranking import Ranking
 from likewise.schema.result import Result
 
 MAX_BYTES = 1_000_000
@@ -40,16 +42,21 @@ def render_report(result: Result, charts: Sequence[Charts], title: str | None = 
     """One self-contained page of under 1 MB. `charts` has an entry for each scored column."""
     pairs = zip(result.columns or [result], charts, strict=True)
     columns = sorted((Column(number, *pair) for number, pair in enumerate(pairs, 1)), key=severity)
+    command = score_command(result.method)
+    return _render("page", result=result, columns=columns, title=title, command=command)
+
+
+def render_ranking(ranking: Ranking, title: str | None = None) -> str:
+    """One self-contained page. It lists every candidate, so only its findings are cut down to fit."""
+    ends = [end for run in ranking.runs for end in run.intervals[ranking.ranked_by]]
+    axis = Axis(max(0, min(ends) - 1), min(100, max(ends) + 1))
+    return _render("ranking", ranking=ranking, title=title, axis=axis)
+
+
+def _render(name: str, **context: object) -> str:
     style = stylesheet() + stylesheet("report")
-    context = {
-        "result": result,
-        "columns": columns,
-        "title": title,
-        "command": score_command(result.method),
-        "style": Markup(style),
-        "style_digest": b64encode(sha256(style.encode()).digest()).decode(),
-    }
-    template = shared_environment().get_template("report/page.html")
+    context |= {"style": Markup(style), "style_digest": b64encode(sha256(style.encode()).digest()).decode()}
+    template = shared_environment().get_template(f"report/{name}.html")
     limits = Limits()
     # Every string is clipped, so a page with one of each thing always fits.
     while len((page := template.render(context, limits=limits)).encode()) >= MAX_BYTES and max(limits) > 1:

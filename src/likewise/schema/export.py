@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
+from likewise.schema.figures import FIGURE_NAMES
 from likewise.schema.findings import SIDES
 from likewise.schema.responses import Evaluation
 from likewise.schema.result import SideStatistics, SyntheticStatistics, grade_of
@@ -22,6 +23,7 @@ FIELDS = (
     "score_high",
     *(f"reference_{name}" for name in SideStatistics.model_fields),
     *(f"synthetic_{name}" for name in SyntheticStatistics.model_fields),
+    *(f"{name}{end}" for name in FIGURE_NAMES for end in ("", "_low", "_high")),
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -30,7 +32,9 @@ def flatten(evaluation: Evaluation) -> dict[str, Any]:
     row = dict.fromkeys(FIELDS) | evaluation.model_dump(mode="json", include=set(RUN_FIELDS))
     if summary := evaluation.summary:
         row |= summary.model_dump(include=set(SUMMARY_FIELDS))
-        row |= {"grade": grade_of(summary.score), "score_low": summary.interval[0], "score_high": summary.interval[1]}
+        row["grade"] = grade_of(summary.score)
+        for name, (score, (low, high)) in summary.readings.items():
+            row |= {name: score, f"{name}_low": low, f"{name}_high": high}
         row |= {f"{side}_{name}": value for side in SIDES for name, value in getattr(summary.statistics, side)}
     return row
 

@@ -1,6 +1,6 @@
 """Utility and coverage, which stand beside Text SQS, and the figures that runs are listed and ranked by."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, Protocol, get_args
 
 from pydantic import Field
 
@@ -31,4 +31,18 @@ class Reading(NamedTuple):
 
     score: float
     interval: tuple[float, float]
-    series: str
+
+
+class Measured(Protocol):
+    @property
+    def readings(self) -> dict[RankedBy, Reading]:
+        """Those that the run has, in the order of `RANKED_BY`."""
+
+
+def readings_of(utility: Figure | None, coverage: Figure | None, text_sqs: Reading) -> dict[RankedBy, Reading]:
+    figures = zip(RANKED_BY, (utility, coverage, text_sqs), strict=True)
+    return {by: Reading(figure.score, figure.interval) for by, figure in figures if figure}
+
+
+def best_predictor(run: Measured) -> RankedBy:
+    return next(iter(run.readings))

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
+    AfterValidator,
     Field,
     model_validator,
 )
@@ -19,13 +20,14 @@ from likewise.schema.fields import (
     Value,
 )
 from likewise.schema.findings import Verdict
+from likewise.schema.kinds import KINDS
 from likewise.schema.options import OPTIONS, Options
 from likewise.schema.record import Request
 
 Role = Literal["viewer", "member", "admin"]
 GrantKind = Literal["group", "email"]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-SortKey = Literal["created_at", "score", "semantic", "structure", "run", "model"]
+SortKey = Literal["created_at", "score", "utility", "coverage", "semantic", "structure", "run", "model"]
 RetentionDays = Annotated[int, Field(ge=1, le=36_500)]
 
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -33,6 +35,12 @@ ROLES: tuple[Role, ...] = get_args(Role)
 MAX_PAGE_SIZE = 500
 FIRST_OPTIONS = ("sample_size", "seed", "label_column", "role")
 """Stored digests of submissions cover these even at their defaults. Never add to them."""
+
+
+def _known_kind(kind: str) -> str:
+    if kind not in KINDS:
+        raise ValueError(f"give one of {', '.join(KINDS)}")
+    return kind
 
 
 class SideRequest(Request):
@@ -82,6 +90,9 @@ class HistoryFilter(Request):
     project: Name | None = None
     run: Name | None = None
     model: Name | None = None
+    run_contains: Name | None = None
+    model_contains: Name | None = None
+    """Part of the name, in any letter case."""
     tag: list[Pair] = Field(default=[], max_length=50)
     """`key=value`; a run must have them all."""
     parameter: list[Pair] = Field(default=[], max_length=50)
@@ -89,6 +100,7 @@ class HistoryFilter(Request):
     verdict: Verdict | None = None
     min_score: Percentage | None = None
     max_score: Percentage | None = None
+    """A score meets a bound as it is, or as it is shown with one decimal."""
     since: Moment | None = None
     until: Moment | None = None
     """Not included. A time without a zone is UTC."""
@@ -103,6 +115,13 @@ class Paging(Request):
 
 class HistoryQuery(HistoryFilter, Paging):
     pass
+
+
+class GateRules(Request):
+    min_score: Percentage | None = None
+    """The lowest Text SQS that passes."""
+    fail_on: list[Annotated[str, AfterValidator(_known_kind)]] = Field(default=[], max_length=100)
+    """Kinds of finding that fail the gate, whatever the verdict."""
 
 
 class DatasetQuery(Paging):

@@ -5,6 +5,7 @@ from typing import Generic, Literal, TypeVar
 from uuid import UUID
 
 from likewise.schema.charts import Feature
+from likewise.schema.figures import Figure, RankedBy, Reading, readings_of
 from likewise.schema.findings import Finding, Kind, Verdict
 from likewise.schema.options import RecordedOptions
 from likewise.schema.progress import Stage
@@ -13,6 +14,7 @@ from likewise.schema.requests import Role, Status
 from likewise.schema.result import Result, Statistics
 
 Item = TypeVar("Item")
+Outcome = Literal["better", "worse", "too_close", "not_comparable"]
 
 
 class Page(Record, Generic[Item]):
@@ -50,6 +52,12 @@ class Summary(Record):
     statistics: Statistics
     series: str
     """Runs can be compared when this is equal: same reference, embedding model and scoring version."""
+    utility: Figure | None = None
+    coverage: Figure | None = None
+
+    @property
+    def readings(self) -> dict[RankedBy, Reading]:
+        return readings_of(self.utility, self.coverage, Reading(self.score, self.interval))
 
 
 class Evaluation(Record):
@@ -91,7 +99,23 @@ class Difference(Record):
     difference: float | None
     """The candidate's score less the baseline's."""
     interval: tuple[float, float] | None
-    outcome: Open[Literal["better", "worse", "too_close", "not_comparable"]]
+    outcome: Open[Outcome]
+
+
+class Sighting(Record):
+    """What one run's check saw."""
+
+    status: Open[Literal["raised", "clear", "not_run"]]
+    share: float | None
+
+
+class FindingChange(Record):
+    finding: Finding
+    """The candidate's, or the baseline's if only that run has it."""
+    baseline: Sighting
+    candidate: Sighting
+    outcome: Open[Outcome]
+    """`not_comparable` if either run's check did not run."""
 
 
 class Overlay(Record):
@@ -114,14 +138,15 @@ class Comparison(Difference):
     """Why the runs are not comparable."""
     semantic_similarity: Difference | None = None
     structure_similarity: Difference | None = None
+    utility: Difference | None = None
+    coverage: Difference | None = None
+    """Each is absent unless both runs have it, in one series."""
+    findings: list[FindingChange] = []
+    """Every finding of either run."""
     appeared: list[Finding] = []
     went_away: list[Finding] = []
+    """Only those that the candidate was checked for."""
     distributions: list[Overlay] = []
-
-    @property
-    def differences(self) -> tuple[Difference | None, ...]:
-        """One for each of `wording.SCORES`."""
-        return self, self.semantic_similarity, self.structure_similarity
 
 
 class Standing(Record):
@@ -129,11 +154,14 @@ class Standing(Record):
     """Shared by tied runs. Runs whose verdict is `fail` rank below all others."""
     tied: bool
     evaluation: Evaluation
+    lacks_figure: bool = False
+    """Such runs follow the others, by Text SQS. A figure of another series counts as lacking."""
 
 
 class Leaderboard(Record):
     """The best runs of one series."""
 
+    ranked_by: Open[RankedBy] = "score"
     standings: list[Standing]
     has_other_series: bool
 
@@ -144,12 +172,19 @@ class Trend(Record):
     series: list[list[Evaluation]]
 
 
-class Gate(Record):
+class Decision(Record):
     passed: bool
     reasons: list[str]
+    notes: list[str] = []
+    """What the gate could not check."""
+    fail_on: list[Kind] = []
+    """The kinds of finding that it was asked to fail on."""
+    markdown: str
+
+
+class Gate(Decision):
     evaluation: Evaluation
     comparison: Comparison | None
-    markdown: str
 
 
 class TokenInfo(Record):

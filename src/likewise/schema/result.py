@@ -3,7 +3,8 @@
 from typing import Literal, get_args
 
 from likewise.installation import is_full_package
-from likewise.schema.findings import Check, Diagnosis
+from likewise.schema.figures import RankedBy, Reading, readings_of
+from likewise.schema.findings import Check, Diagnosis, Kind
 from likewise.schema.options import RecordedOptions
 from likewise.schema.record import Open, Record
 
@@ -98,13 +99,22 @@ class Result(Diagnosis, Scores):
     statistics: Statistics
     method: Method
     columns: list["Result"] = []
-    """With several columns, the result of each. This one then holds their mean scores, their statistics pooled,
+    """With several columns, the result of each. This one then holds their mean scores, statistics of whole rows,
     all their findings and the worst verdict; checks, measures and labels stay with each column, and its own checks are
     the privacy checks of the fields that were not scored."""
 
     @property
     def all_checks(self) -> list[Check]:
         return [check for result in (*self.columns, self) for check in result.checks]
+
+    @property
+    def kinds_found(self) -> list[Kind]:
+        return list(dict.fromkeys(finding.kind for finding in self.findings))
+
+    @property
+    def readings(self) -> dict[RankedBy, Reading]:
+        text_sqs = self.synthetic_data_quality_score
+        return readings_of(self.utility, self.coverage, Reading(text_sqs.score, text_sqs.interval))
 
     def _repr_html_(self) -> str | None:
         if not is_full_package():

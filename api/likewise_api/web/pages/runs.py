@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse
 
 from likewise.errors import InputError, NotFoundError
 from likewise.schema.fields import SHORT_ID
-from likewise.schema.requests import HistoryQuery
+from likewise.schema.requests import GateRules, HistoryQuery
 from likewise.service.store import evaluations, history, outcomes, projects
 from likewise.service.store.workers import count_workers
 from likewise_api.access import Access, Granted
@@ -42,7 +42,7 @@ def show_run(request: Request, access: Granted, evaluation_id: RunId) -> Respons
         project = projects.find_project(session, run.project)
         if run.result is None:
             return render(request, "run_without_result", run=run, project=project, workers=count_workers(session))
-        gate = projects.gate_run(session, evaluation_id, None, None)
+        gate = projects.gate_run(session, evaluation_id, GateRules())
         others = [other for other in projects.latest_runs(session, project, OFFERED_RUNS) if other.id != run.id]
     return render(request, "run", run=run, project=project, gate=gate, others=others)
 

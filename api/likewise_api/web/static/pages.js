@@ -38,6 +38,9 @@ async function follow(shown) {
 }
 follow(document.querySelector("[data-live]"));
 
+// After Back, the filters must be those of the table, and not what was typed before leaving.
+addEventListener("pageshow", () => document.querySelector("form.filters")?.reset());
+
 // Picking two runs
 const compare = document.querySelector("#compare button");
 function countTicks() {

@@ -64,12 +64,13 @@ def _measure(title: str, unit: Literal["share", "number"], meaning: str) -> Call
 
 
 @_measure(
-    "Coverage at equal size",
+    "Strict coverage",
     "share",
-    "Reference rows with a synthetic row as near as their fifth-nearest real row, among equally many of each.",
+    "Reference rows with a synthetic row as near as their fifth-nearest real row, among equally many of each. "
+    "Coverage itself allows the tenth-nearest, and takes all the sampled rows.",
 )
 def coverage(sides: Sides) -> Values:
-    return [is_covered(sides.base, side.embeddings).mean() for side in sides.rivals]
+    return [is_covered(sides.base, side.embeddings, neighbours=5).mean() for side in sides.rivals]
 
 
 @_measure("Off-topic share", "share", "Rows further from the reference than 99% of real rows are.")

@@ -24,7 +24,7 @@ MIN_TRAINING_ROWS, MIN_HOLDOUT_ROWS, MIN_CLASSES = 20, 10, 2
 # A label with fewer different reference texts cannot be both learnt and tested. It may be an id.
 MIN_CLASS_TEXTS = 3
 # The replicates vary only the test rows. This allows for the training rows too, and was set on `benchmarks/ranking.py`.
-NOISE_FACTOR = 1.2
+NOISE_FACTOR = 1.4
 
 
 @dataclass(frozen=True)

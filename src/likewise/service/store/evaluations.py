@@ -46,6 +46,7 @@ def describe(evaluation: Evaluation, result: Result | None = None) -> responses.
         summary = {name: getattr(evaluation, name, None) for name in responses.Summary.model_fields} | {
             "interval": (evaluation.score_low, evaluation.score_high),
             "statistics": {row.side: row for row in evaluation.statistics},
+            **(evaluation.figures or {}),
         }
     return responses.Evaluation.model_validate(
         {name: getattr(evaluation, name, None) for name in responses.Evaluation.model_fields}

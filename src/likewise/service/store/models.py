@@ -251,6 +251,10 @@ class Evaluation(TeamOwned):
     structure: Mapped[float | None]
     findings: Mapped[list[Kind] | None] = mapped_column(ARRAY(Text))
     series: Mapped[str | None]
+    utility: Mapped[float | None]
+    coverage: Mapped[float | None]
+    figures: Mapped[dict[str, Any] | None] = mapped_column(JSONB(none_as_null=True))
+    """Those two in full, by name: each with its interval, its series and what real rows get."""
 
     project: Mapped[Project] = relationship(foreign_keys=[project_id], lazy="raise")
     statistics: Mapped[list["Statistic"]] = relationship(lazy="raise", passive_deletes=True)
@@ -261,9 +265,9 @@ SORT_KEYS: dict[str, Any] = {
     "created_at": Evaluation.created_at,
     "run": Evaluation.run,
     "model": func.coalesce(Evaluation.model, literal_column("''")),
-    "score": func.coalesce(Evaluation.score, literal_column("'-1'::double precision")),
-    "semantic": func.coalesce(Evaluation.semantic, literal_column("'-1'::double precision")),
-    "structure": func.coalesce(Evaluation.structure, literal_column("'-1'::double precision")),
+} | {
+    name: func.coalesce(getattr(Evaluation, name), literal_column("'-1'::double precision"))
+    for name in ("score", "semantic", "structure", "utility", "coverage")
 }
 for _name in SORT_KEYS.keys() - {"created_at"}:
     Index(f"ix_evaluations_by_{_name}", Evaluation.project_id, SORT_KEYS[_name], Evaluation.id)
@@ -296,6 +300,8 @@ class Outcome(TeamOwned):
     result: Mapped[dict[str, Any]]
     charts: Mapped[list[Any]]
     replicates: Mapped[bytes]
+    noise: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    """`Figure.noise` of utility and coverage, by name."""
     report: Mapped[bytes]
     evidence: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
     recipe: Mapped[bytes] = mapped_column(index=True)

@@ -1,6 +1,7 @@
 """Results, reports and evidence: written once, when an evaluation succeeds."""
 
 import hashlib
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -13,10 +14,12 @@ from likewise.judging.comparison import Run, basis_of
 from likewise.report import render_report
 from likewise.schema.analysis import Analysis
 from likewise.schema.charts import Charts
+from likewise.schema.figures import FIGURE_NAMES
 from likewise.schema.findings import Evidence
+from likewise.schema.result import Result
 from likewise.service.store import audit
 from likewise.service.store.database import TeamSession
-from likewise.service.store.evaluations import describe, find_succeeded, load_result
+from likewise.service.store.evaluations import describe, find_succeeded
 from likewise.service.store.models import Evaluation, Outcome, Statistic
 
 REPLICATE_TYPE = "<f4"
@@ -27,7 +30,11 @@ def save_outcome(session: Session, evaluation: Evaluation, analysis: Analysis, r
     evaluation.verdict, evaluation.score = analysis.verdict, text_sqs.score
     evaluation.score_low, evaluation.score_high = text_sqs.interval
     evaluation.semantic, evaluation.structure = analysis.semantic_similarity.score, analysis.structure_similarity.score
-    evaluation.findings = list(dict.fromkeys(finding.kind for finding in analysis.findings))
+    evaluation.findings = analysis.kinds_found
+    figures = {name: figure for name in FIGURE_NAMES if (figure := getattr(analysis, name))}
+    evaluation.figures = {name: figure.model_dump(mode="json") for name, figure in figures.items()}
+    for name, figure in figures.items():
+        setattr(evaluation, name, figure.score)
     evaluation.series = hashlib.sha256(" ".join(basis_of(analysis.method).values()).encode()).hexdigest()[:16]
     owner = {"team_id": evaluation.team_id, "evaluation_id": evaluation.id}
     session.add_all(Statistic(**owner, side=side, **dict(statistics)) for side, statistics in analysis.statistics)
@@ -37,6 +44,7 @@ def save_outcome(session: Session, evaluation: Evaluation, analysis: Analysis, r
             result=analysis.without_text().model_dump(mode="json"),
             charts=[charts.model_dump(mode="json") for charts in analysis.charts],
             replicates=np.array(analysis.replicates, dtype=REPLICATE_TYPE).tobytes(),
+            noise={name: figure.noise for name, figure in figures.items()},
             report=report.encode(),
             recipe=recipe,
             evidence=[evidence.model_dump(mode="json") for evidence in analysis.evidence],
@@ -45,25 +53,29 @@ def save_outcome(session: Session, evaluation: Evaluation, analysis: Analysis, r
 
 
 def find_analysis(session: TeamSession, recipe: bytes) -> Analysis | None:
-    stored = select(Outcome.result, Outcome.charts, Outcome.replicates, Outcome.evidence)
+    stored = select(Outcome.result, Outcome.charts, Outcome.replicates, Outcome.noise, Outcome.evidence)
     found = session.execute(stored.where(Outcome.recipe == recipe, Outcome.evidence.is_not(None)).limit(1)).first()
     if found is None:
         return None
-    result, charts, replicates, evidence = found
+    result, charts, replicates, noise, evidence = found
     rest = {"charts": charts, "replicates": unpack_replicates(replicates).tolist(), "evidence": evidence}
-    return Analysis.model_validate(result | rest)
+    return Analysis.model_validate(_with_noise(result, noise) | rest)
 
 
 def load_run(session: TeamSession, evaluation_id: UUID) -> Run:
     evaluation = find_succeeded(session, evaluation_id)
-    stored = select(Outcome.charts, Outcome.replicates).where(Outcome.evaluation_id == evaluation_id)
-    charts, replicates = session.execute(stored).one()
+    stored = select(Outcome.result, Outcome.charts, Outcome.replicates, Outcome.noise)
+    result, charts, replicates, noise = session.execute(stored.where(Outcome.evaluation_id == evaluation_id)).one()
     return Run(
         describe(evaluation),
-        load_result(session, evaluation),
+        Result.model_validate(_with_noise(result, noise)),
         list(map(Charts.model_validate, charts)),
         unpack_replicates(replicates),
     )
+
+
+def _with_noise(result: dict[str, Any], noise: dict[str, Any] | None) -> dict[str, Any]:
+    return result | {name: result[name] | {"noise": values} for name, values in (noise or {}).items()}
 
 
 def unpack_replicates(packed: bytes) -> Floats:
