@@ -16,6 +16,7 @@ from likewise.service.store import retention, tokens
 from likewise.service.store.database import Caller
 from likewise.service.store.models import Dataset, Token
 from likewise.service.store.teams import as_operator, find_team
+from tests.report.page import Page
 from tests.service.test_deleting import wait_for_blocked
 from tests.web.support import address_of, fields_of, text_of
 
@@ -93,6 +94,8 @@ def test_deleting_says_what_goes_with_it(team, visit, api, baseline):
     with pytest.raises(ConflictError, match="unpin it first"):
         api.preview_deletion(baseline)
     api.unpin(baseline)
+    for page in ("/datasets", f"/runs/{baseline.id}"):
+        assert any(link.endswith("/delete") for link in Page(browser.get(page).text).values("href"))
     assert "last run of the project “p”, which goes too" in text_of(browser.get(f"/runs/{baseline.id}/delete"))
     api.submit("@tickets", made_up(30, 1), project="p", run="later")
     assert "last run" not in " ".join(api.preview_deletion(baseline).consequences)

@@ -218,14 +218,14 @@ def test_only_a_verified_address_counts(service, hire, admin, flag, gets_in):
     if gets_in:
         assert address_of(employee.sign_in()) == "/"
     else:
-        assert_refused(employee.sign_in(), employee, "a verified address, which the provider did not give")
+        assert_refused(employee.sign_in(), employee, "with no verified address")
 
 
 def test_someone_with_no_grant_gets_in_nowhere(hire, admin):
     lookalike = hire(email="\N{KELVIN SIGN}im@example.com", groups=["kim@example.com", "Staff"])
     for kind, name in [("email", "kim@example.com"), ("group", "staff")]:
         admin.set_grant(kind, name, "viewer")
-    assert_refused(lookalike.sign_in(), lookalike, "no team has given a role")
+    assert_refused(lookalike.sign_in(), lookalike, "with the groups “kim@example.com” and “Staff”")
     assert admin.people() == []
 
 
@@ -355,7 +355,7 @@ def test_a_block_ends_sessions_and_tokens_at_once_and_the_audit_log_names_the_pe
     shown = text_of(ada.post("/team/tokens", name="hers", role="admin"))
     with Client(service.url, next(word for word in shown.split() if word.startswith("lw_"))) as hers:
         hers.create_token("its own", "viewer")
-        person = admin.person(ada.email)
+        person, hers_id = admin.person(ada.email), admin.tokens()[1].id.hex[:8]
         assert person.tokens == ["hers", "its own"]
         assert admin.block(person.id.hex[:8]).is_blocked
         with pytest.raises(AuthenticationError, match="was revoked"):
@@ -368,7 +368,7 @@ def test_a_block_ends_sessions_and_tokens_at_once_and_the_audit_log_names_the_pe
     assert "Your sign-in has run out" in ada.sees()
     ada.sign_in()
     log = ada.sees("/team/audit")
-    assert f"Person {person.id.hex[:8]} Ada <{ada.email}> Created the token hers" in log
+    assert f"Person {person.id.hex[:8]} Ada <{ada.email}> Created the token hers (admin, {hers_id}) " in log
     assert f"Ended the access of Ada <{ada.email}>" in log
 
 

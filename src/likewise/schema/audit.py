@@ -1,9 +1,12 @@
 """The audit log in words, for the terminal and the pages."""
 
+import re
+
 from likewise.schema.responses import AuditEntry
 
 NO_RETENTION = "keep"
 """The subject of `retention.set` when the period is taken away."""
+FINAL_ID = re.compile(r"([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}\)$")
 
 ACTIONS = {
     "token.create": "Created the token",
@@ -28,7 +31,7 @@ def describe_actor(event: AuditEntry) -> str:
 
 
 def describe_action(event: AuditEntry) -> tuple[str, str]:
-    """Our own words, and then the subject, which may hold a user's."""
+    """Our own words, and then the subject, which may hold a user's. Its id is as short as an actor's."""
     if (event.action, event.subject) == ("retention.set", NO_RETENTION):
         return "Turned retention off, so datasets are kept", ""
-    return ACTIONS.get(event.action, event.action), event.subject
+    return ACTIONS.get(event.action, event.action), FINAL_ID.sub(r"\1)", event.subject)

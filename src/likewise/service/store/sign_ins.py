@@ -8,6 +8,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from likewise.errors import AuthenticationError, NotFoundError
+from likewise.schema.wording import quoted_names
 from likewise.service.store import audit, people, tokens
 from likewise.service.store.database import Caller
 from likewise.service.store.models import Block, Person, SignIn, Team, Token
@@ -105,10 +106,11 @@ def _caller(person: Person, membership: Membership) -> Caller:
 def _why_no_team(session: Session, person: Person) -> str:
     if team := session.scalar(select(Team.name).join(Block).where(Block.person_id == person.id).limit(1)):
         return _blocked_from(team)
-    address = "your address" if person.email else "a verified address, which the provider did not give,"
+    # A provider that sends no groups, or writes them in its own way, is the usual fault in a new set-up.
+    groups = f"the {quoted_names(person.groups, 'group')}" if person.groups else "no groups"
     return (
-        f"You signed in as “{people.full_name(person)}”, but no team has given a role to {address} or to a group of "
-        "yours; ask an admin of your team."
+        f"No team has given you a role; ask an admin of your team. The provider knows you as "
+        f"“{people.full_name(person)}”, with {'' if person.email else 'no verified address and '}{groups}."
     )
 
 
