@@ -1,7 +1,9 @@
 """The identity provider: OpenID Connect's code flow with PKCE, through Authlib."""
 
+import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from typing import Annotated, Any, TypeGuard
 from urllib.parse import urlsplit
 
@@ -102,6 +104,8 @@ async def _connect(settings: Settings) -> StarletteOAuth2App:
         client_kwargs={
             "code_challenge_method": "S256",
             "timeout": TIMEOUT_SECONDS,
+            "verify": _trusted_certificates(),
+            # A proxy from the environment cannot reach this machine.
             "trust_env": urlsplit(settings.oidc_issuer).hostname not in LOOPBACK_HOSTS,
         },
     )
@@ -109,6 +113,12 @@ async def _connect(settings: Settings) -> StarletteOAuth2App:
     if "client_secret_post" in methods and "client_secret_basic" not in methods:
         client.client_kwargs["token_endpoint_auth_method"] = "client_secret_post"
     return client
+
+
+@cache
+def _trusted_certificates() -> ssl.SSLContext:
+    """The machine's, or those in `SSL_CERT_FILE`. Reading them for each request would hold up the event loop."""
+    return ssl.create_default_context()
 
 
 @contextmanager

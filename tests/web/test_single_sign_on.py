@@ -1,7 +1,7 @@
 import base64
 import json
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
@@ -30,6 +30,9 @@ from tests.in_process import serving
 from tests.web.identity_provider import CLIENT, DISCOVERY, running_provider
 from tests.web.support import address_of, fields_of, text_of
 from tests.web.test_browser import PATIENCE_MS, chromium, fits_a_phone  # noqa: F401
+
+# Loading certificates would take longer than most of these tests.
+PLAIN_HTTP = {"trust_env": False, "verify": False, "timeout": 60}
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +95,7 @@ def hire(service):
 
         def describe(**claims):
             name = uuid4().hex
-            browser = browsers.enter_context(closing(httpx.Client(base_url=service.url, trust_env=False, timeout=60)))
+            browser = browsers.enter_context(httpx.Client(base_url=service.url, **PLAIN_HTTP))
             new = Employee(name, f"{name}@example.com", f"group-{name}", browser)
             usual = {"name": "Ada", "email": new.email, "email_verified": True, "groups": [new.group]}
             service.provider.users[name] = usual | claims
