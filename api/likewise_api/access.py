@@ -13,8 +13,7 @@ from fastapi.security import HTTPBearer
 from starlette.types import Message
 
 from likewise.errors import AuthenticationError, RoleError
-from likewise.schema.requests import ROLES as ROLES
-from likewise.schema.requests import Role
+from likewise.schema.requests import ROLES, Role
 from likewise.service.backend import Backend
 from likewise.service.disks import require_room
 from likewise.service.store.database import Caller, TeamSession

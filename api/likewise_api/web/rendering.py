@@ -13,7 +13,7 @@ from likewise.report import create_environment
 from likewise.schema import wording
 from likewise.schema.figures import RANKED_BY
 from likewise.schema.options import OPTIONS
-from likewise_api.access import ROLES
+from likewise.schema.requests import ROLES
 from likewise_api.web.assets import asset_url
 from likewise_api.web.charts import TrendChart
 from likewise_api.web.cookies import SIGN_IN_COOKIE, csrf_token
