@@ -10,7 +10,7 @@ from jinja2 import DictLoader
 
 from likewise.report import create_environment, render_report, render_summary
 from likewise.report.command import score_command
-from likewise.schema.findings import Check
+from likewise.schema.findings import Check, Checked, CheckedFile
 from likewise.schema.kinds import KINDS
 from likewise.schema.wording import LOCALES
 from tests.report.page import Page
@@ -107,6 +107,17 @@ def test_skipped_checks_and_natural_matches_are_listed():
     assert "rows 8, 21. 2 rows matched 2% 3%" in text
     assert "Some rows match the reference" in text
     assert "Too few rows. Not run" in text
+
+
+def test_what_lets_a_leak_pass_is_set_apart_from_what_was_checked():
+    file = CheckedFile(rows=20, fields=["text"], unread=[], texts=20, texts_compared=20)
+    checked = Checked(reference=file, synthetic=file, ignored=["prompt"], row_keys=[], public_reference=True)
+    html = render_report(make_result(checked=checked), [make_charts()])
+    assert [Page(line).text for line in re.findall('<p><span class="status review">.*?</p>', html)] == [
+        "Left out on request: the field “prompt”.",
+        "The reference was declared public, so rows that match it are only listed.",
+    ]
+    assert html.count("was declared public") == 1
 
 
 def test_only_a_copy_with_evidence_is_confidential():

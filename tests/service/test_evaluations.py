@@ -198,6 +198,14 @@ def test_the_same_bytes_under_other_names_leave_a_named_dataset_as_it_is(idle_te
     assert run.reference.dataset == run.synthetic.dataset
 
 
+@pytest.mark.parametrize(("lines", "fault"), [([], "is empty"), (REFERENCE[:5], "has only 5 usable rows")])
+def test_a_file_with_too_few_rows_is_refused_before_it_is_stored_or_queued(idle_team, tmp_path, lines, fault):
+    (path := tmp_path / "few.txt").write_text("\n".join(lines), encoding="utf-8")
+    with pytest.raises(InputError, match=f"few.txt {fault}"):
+        idle_team.submit(path, path)
+    assert (idle_team.client.datasets(), idle_team.client.history()) == ([], [])
+
+
 def test_a_bad_name_costs_no_upload_and_a_project_goes_with_its_last_run(idle_team):
     with pytest.raises(InputError, match="run is not valid"):
         idle_team.submit(run=" ")

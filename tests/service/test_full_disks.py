@@ -10,7 +10,7 @@ from likewise.service.store.models import Job
 from likewise_worker.attempt import run_next_job
 
 LARGE = {"file": ("large.txt", b"a row\n" * 400_000)}
-SMALL = {"file": ("small.txt", b"a row\n")}
+SMALL = {"file": ("small.txt", b"a row\n" * 10)}
 
 
 def error_after_every_try(team, backend, evaluation):

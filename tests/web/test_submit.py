@@ -94,6 +94,7 @@ def test_label_columns_may_have_different_names(form, api):
     assert "needs a label column too" in form.mistake("synthetic_label")
     run = api.wait(form.score(synthetic_label="topic"))
     assert "Labels label against topic" in form.plan
+    assert "text against text" in text_of(form.browser.get(f"/runs/{run.id}"))
     assert (run.result.method.synthetic_label_column, run.result.labels.imbalance) == ("topic", 0)
 
 

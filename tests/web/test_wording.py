@@ -10,7 +10,7 @@ from likewise.report.text import clip
 from likewise.schema.requests import HistoryQuery
 from likewise_api.web.screen_words import field_at_fault, on_screen
 from tests.report.page import Page
-from tests.web.support import text_of
+from tests.web.support import fields_of, text_of
 
 ID = "0a1b2c3d-0000-4000-8000-000000000000"
 
@@ -85,3 +85,17 @@ def test_evidence_says_how_many_rows_it_quotes_and_lists_empty_rows(team, visit,
     shown = text_of(visit(team)[0].get(f"/runs/{run.id}/evidence"))
     assert "25 synthetic rows, of which 20 are quoted here." in shown
     assert "10 synthetic rows, with no text to quote. Row numbers Synthetic rows 26, 27, 28," in shown
+
+
+def test_a_forms_error_stands_beside_its_field_with_what_was_typed(team, visit, api):
+    browser, csrf = visit(team)
+    taken, other = (api.upload([f"Row {n} of {name}." for n in range(12)], name=name) for name in ("taken", "other"))
+    for address, field, typed, words in [
+        (f"/datasets/{other.id}/name", "name", taken.name, "Another dataset is named"),
+        ("/team/retention", "retention_days", "0", "Days without use: it must be greater than or equal to 1"),
+        ("/team/tokens", "expires_in_days", "soon", "Expires in days: it must be a number"),
+    ]:
+        reply = browser.post(address, data=csrf | {"name": "n", "role": "viewer", field: typed})
+        [form] = (each for each in reply.text.split("</form>") if f'action="{address}"' in each)
+        assert words in Page(form).text
+        assert fields_of(reply, field) == {field: typed}

@@ -25,6 +25,10 @@ PHRASES = {
     "evaluations waiting": "runs waiting",
     "The cursor is not valid; pass next_cursor unchanged, with the same sort": "This page of the list is out of date",
     "or upload inline texts as a file": "or a smaller file",
+    "input should be": "it must be",
+    "string should have": "it must have",
+    "a valid integer, unable to parse string as an integer": "a whole number",
+    "a valid number, unable to parse string as a number": "a number",
     "--header or --no-header": "--header",
     "There is no evaluation ": "There is no run ",
 }

@@ -38,6 +38,7 @@ def create_environment(*extra_loaders: BaseLoader) -> Environment:
         describe_leaders=wording.describe_leaders,
         describe_ranking=wording.describe_ranking,
         describe_scope=scope.describe_scope,
+        describe_waivers=scope.describe_waivers,
         dot_layers=plots.dot_layers,
         duplicates_note=wording.duplicates_note,
         hint_about_labels=wording.label_hint,

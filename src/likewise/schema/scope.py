@@ -33,8 +33,6 @@ def describe_checked(checked: Checked) -> list[str]:
         )
         if ours.texts_compared < ours.texts or real.texts_compared < real.texts:
             sentences[-1] += " `likewise clean` and `--sample-size all` look at every one."
-    if checked.ignored:
-        sentences.append(f"Left out on request: the {quoted_names(checked.ignored, 'field')}.")
     if checked.row_keys:
         sentences.append(f"Left out as row numbers or row ids: the {quoted_names(checked.row_keys, 'field')}.")
     sentences += [
@@ -42,6 +40,16 @@ def describe_checked(checked: Checked) -> list[str]:
         for side, file in (("synthetic", ours), ("reference", real))
         for part in file.unread
     ]
+    return sentences + describe_waivers(checked)
+
+
+def describe_waivers(checked: Checked | None) -> list[str]:
+    """The sentences that say how a run could leak and still pass."""
+    if checked is None:
+        return [EARLIER_RULE]
+    sentences = []
+    if checked.ignored:
+        sentences.append(f"Left out on request: the {quoted_names(checked.ignored, 'field')}.")
     if checked.public_reference:
         sentences.append("The reference was declared public, so rows that match it are only listed.")
     return sentences

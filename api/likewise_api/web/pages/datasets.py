@@ -3,10 +3,12 @@ from uuid import UUID
 
 from fastapi import Form, Request, Response
 
+from likewise.errors import InputError
+from likewise.schema.http_errors import status_of
 from likewise.schema.requests import DatasetChange, DatasetQuery
 from likewise.service.store import datasets, teams
 from likewise_api.access import Granted
-from likewise_api.routes.datasets import delete_dataset, rename_dataset
+from likewise_api.routes.datasets import delete_dataset, get_dataset, rename_dataset
 from likewise_api.web.guard import page_router
 from likewise_api.web.rendering import redirect, render
 
@@ -21,8 +23,12 @@ def show_datasets(request: Request, access: Granted, cursor: str | None = None) 
 
 
 @router.post("/datasets/{dataset_id}/name")
-def name_dataset(access: Granted, dataset_id: UUID, name: Annotated[str, Form()] = "") -> Response:
-    rename_dataset(access, dataset_id, DatasetChange.checked(name=name.strip() or None))
+def name_dataset(request: Request, access: Granted, dataset_id: UUID, name: Annotated[str, Form()] = "") -> Response:
+    dataset = get_dataset(access, dataset_id)
+    try:
+        rename_dataset(access, dataset_id, DatasetChange.checked(name=name.strip() or None))
+    except InputError as error:
+        return render(request, "dataset_name", status_of(error), dataset=dataset, name=name, mistake=str(error))
     return redirect("/datasets")
 
 

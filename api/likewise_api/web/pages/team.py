@@ -1,9 +1,10 @@
+from collections.abc import Mapping
 from typing import Annotated
 from uuid import UUID, uuid4
 
 from fastapi import Form, Request, Response
 
-from likewise.errors import ConflictError
+from likewise.errors import ConflictError, InputError
 from likewise.schema.audit import describe_action, describe_actor
 from likewise.schema.requests import Paging, TeamChange, TokenQuery, TokenRequest
 from likewise.schema.responses import IssuedToken
@@ -29,12 +30,14 @@ def show_audit_log(request: Request, access: Granted, cursor: str | None = None)
 
 @router.post("/team/tokens", tags=["admin"])
 def add_token(request: Request, access: Granted, form: PostedForm, form_id: Annotated[str, Form()] = "") -> Response:
-    wanted = TokenRequest.checked(**{name: form.get(name) or None for name in TokenRequest.model_fields})
     # No redirect, which would have to keep the secret somewhere. A reload sends the same form, which is refused.
     try:
+        wanted = TokenRequest.checked(**{name: form.get(name) or None for name in TokenRequest.model_fields})
         return _team_page(request, access, issued=team.create_token(access, wanted, form_id))
     except ConflictError as error:
         return _team_page(request, access, repeat=str(error))
+    except InputError as error:
+        return _team_page(request, access, mistake=str(error), typed=form)
 
 
 @router.post("/team/tokens/{token_id}/revoke", tags=["admin"])
@@ -46,7 +49,12 @@ def withdraw_token(access: Granted, token_id: UUID) -> Response:
 @router.post("/team/retention", tags=["admin"])
 def set_retention(request: Request, access: Granted, form: PostedForm) -> Response:
     """Only the page that asks sends `may_delete`. It asks again if more would go than it showed."""
-    change = TeamChange.checked(retention_days=form.get("retention_days") or None, may_delete=form.get("may_delete", 0))
+    try:
+        change = TeamChange.checked(
+            retention_days=form.get("retention_days") or None, may_delete=form.get("may_delete", 0)
+        )
+    except InputError as error:
+        return _team_page(request, access, mistake=str(error), typed=form)
     if days := change.retention_days:
         preview = preview_retention(access, days)
         is_agreed = "may_delete" in form and preview.at_once <= change.may_delete
@@ -64,7 +72,11 @@ def _team_page(
     ended: bool = False,
     issued: IssuedToken | None = None,
     repeat: str | None = None,
+    mistake: str | None = None,
+    typed: Mapping[str, object] | None = None,
 ) -> Response:
     page = team.list_tokens(access, TokenQuery.checked(cursor=cursor, live=not ended))
     shown = {"page": page, "team": team.get_team(access), "ended": ended, "issued": issued, "repeat": repeat}
-    return render(request, "team", 409 if repeat else 200, **shown, form_id=uuid4(), issuer=access.issuer)
+    shown |= {"mistake": mistake, "typed": typed or {}}
+    status = 409 if repeat else 422 if mistake else 200
+    return render(request, "team", status, **shown, form_id=uuid4(), issuer=access.issuer)

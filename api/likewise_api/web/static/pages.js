@@ -56,6 +56,7 @@ function keepInStep(form) {
   const values = () => JSON.stringify([...new FormData(form)].map(([name, value]) => (name === "draft" ? "" : value.name ?? value)));
   let queue = Promise.resolve();
   let waiting = 0;
+  let press, typing;
 
   function show(page) {
     const focused = document.activeElement;
@@ -83,6 +84,7 @@ function keepInStep(form) {
     });
     for (const part of parts) part.inert = false;
     if (document.activeElement === document.body) focused.focus({ preventScroll: true });
+    await press;
     const page = parse(reply.responseText);
     const isForm = page.querySelector("form.submit") !== null;
     status.textContent = isForm ? "" : "The last change did not reach the service. It is sent again with the next.";
@@ -99,6 +101,7 @@ function keepInStep(form) {
   }
 
   function refresh(step = "show") {
+    clearTimeout(typing);
     waiting += 1;
     form.dataset.waiting = "";
     queue = queue.then(() => send(step)).finally(() => (waiting -= 1) || delete form.dataset.waiting);
@@ -106,6 +109,15 @@ function keepInStep(form) {
   }
 
   form.addEventListener("change", () => refresh());
+  // The project is typed last, and the plan should be there before the field is left.
+  form.elements.project.addEventListener("input", () => {
+    clearTimeout(typing);
+    typing = setTimeout(refresh, 400);
+  });
+  // Pressing a button ends an edit, whose answer must not move the button from under the pointer.
+  form.addEventListener("pointerdown", ({ target }) => {
+    if (target.closest("button")) press = Promise.race([pause(1000), new Promise((done) => (form.onclick = done))]);
+  });
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
