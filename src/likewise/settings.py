@@ -44,6 +44,7 @@ class Settings(BaseSettings):
     max_file_bytes: PositiveInt = 2 * 1024**3
     max_rows: PositiveInt = 10_000_000
     max_row_characters: PositiveInt = 1_000_000
+    max_expansion: PositiveInt = 1_000
     max_json_depth: PositiveInt = 64
     max_request_bytes: PositiveInt = 32 * 1024**2
 

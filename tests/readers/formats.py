@@ -1,13 +1,17 @@
 """Writes rows in each supported format, and reads them back."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
+import zipfile
 from functools import partial
 
 import openpyxl
 import pyarrow
+import pyarrow.ipc
 import pyarrow.parquet
 
 from likewise.readers import File, Hints, read_datasets
@@ -70,9 +74,27 @@ def as_json_lines(rows):
     return "".join(json.dumps(row) + "\n" for row in rows).encode()
 
 
-def as_parquet(rows):
+def as_table(rows):
+    return rows if isinstance(rows, pyarrow.Table) else pyarrow.Table.from_pylist(rows)
+
+
+def as_parquet(rows, **options):
     stream = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), stream)
+    pyarrow.parquet.write_table(as_table(rows), stream, **options)
+    return stream.getvalue()
+
+
+def as_arrow(rows, new=pyarrow.ipc.new_stream, **options):
+    stream, table = io.BytesIO(), as_table(rows)
+    with new(stream, table.schema, options=pyarrow.ipc.IpcWriteOptions(**options)) as writer:
+        writer.write_table(table, 5)
+    return stream.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
     return stream.getvalue()
 
 
@@ -86,5 +108,15 @@ WRITERS = {
     "rows.json": lambda rows: json.dumps(rows, indent=2, ensure_ascii=False).encode(),
     "wrapped.json": lambda rows: json.dumps({"tags": ["a", "b"], "data": rows, "version": 2}).encode(),
     "rows.parquet": as_parquet,
+    "rows.arrow": as_arrow,
+    "rows.csv.zip": lambda rows: zipped({"rows.csv": as_delimited(rows)}),
     "rows.xlsx": lambda rows: workbook(Rows=grid(rows)),
+}
+OTHER_WRAPPINGS = {
+    "rows.jsonl.zst": lambda rows: pyarrow.compress(as_json_lines(rows), "zstd", asbytes=True),
+    "rows.csv.xz": lambda rows: lzma.compress(as_delimited(rows), preset=0),
+    "rows.csv.bz2": lambda rows: bz2.compress(as_delimited(rows)),
+    "rows.parquet.gz": lambda rows: gzip.compress(as_parquet(rows)),
+    "rows.feather": partial(as_arrow, new=pyarrow.ipc.new_file, compression="zstd"),
+    "book.zip": lambda rows: zipped({"a/rows.xlsx": workbook(Rows=grid(rows)), "__MACOSX/a/._rows.xlsx": b"\0"}),
 }

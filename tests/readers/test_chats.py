@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from likewise.readers import read_datasets
 from likewise.readers.printed import parse_printed
-from tests.readers.formats import LINES, ROWS, SETTINGS, TEXTS, WRITERS, as_json_lines, delimited, read
+from tests.readers.formats import LINES, ROWS, SETTINGS, TEXTS, WRITERS, as_json_lines, as_parquet, delimited, read
 
 REPLY = 'It\'s on its way: "soon",\nwe hope'
 CALL = {"type": "function_call", "call_id": "c1", "name": "track", "arguments": '{"parcel": 7}'}
@@ -32,11 +32,6 @@ def maps():
     return pyarrow.table({"messages": pyarrow.array([turns(line) for line in LINES], kind)})
 
 
-def parquet(table):
-    pyarrow.parquet.write_table(table, stream := io.BytesIO())
-    return stream.getvalue()
-
-
 def lines_of(chat):
     return as_json_lines({"messages": chat(line)} for line in LINES)
 
@@ -52,7 +47,7 @@ CHATS = {
     "keyed anyhow": lambda: lines_of(lambda line: [{"id": "a" * 99} | t for t in turns(line, "sender", "utterance")]),
     "typed": lambda: lines_of(lambda line: turns(line, "type", user="human")),
     "wrapped": lambda: lines_of(lambda line: [{"id": 1, "message": turn} for turn in turns(line)]),
-    "maps": lambda: parquet(maps()),
+    "maps": lambda: as_parquet(maps()),
     "maps through pandas": lambda: maps().to_pandas().to_csv(),
     "arrays through pandas": lambda: pyarrow.table({"messages": list(map(in_parts, LINES))}).to_pandas().to_csv(),
     "duckdb": lambda: delimited([["id", "messages"], *([1, as_duckdb_prints(line)] for line in LINES)]),
@@ -71,7 +66,7 @@ def test_roles_are_kept_out_of_the_text_and_can_be_chosen(shape):
 
 @pytest.mark.parametrize("load", [pandas.read_parquet, polars.read_parquet, pyarrow.parquet.read_table])
 def test_frames_of_maps_are_chats(load):
-    assert read_datasets(load(io.BytesIO(parquet(maps()))), role="user", settings=SETTINGS)[0].texts == LINES
+    assert read_datasets(load(io.BytesIO(as_parquet(maps()))), role="user", settings=SETTINGS)[0].texts == LINES
 
 
 def test_rows_encoded_twice_have_columns_but_a_stray_object_is_text():

@@ -46,7 +46,7 @@ def test_bad_input_names_the_file_and_the_cause(name, content, message):
 def test_sources_that_are_not_data(tmp_path):
     for source, message in [
         (tmp_path / "absent.csv", "There is no file .*absent.csv"),
-        (tmp_path, "cannot be read"),
+        (tmp_path, "holds no files of data"),
         ({"train": ROWS, "test": ROWS}, "'train', 'test'"),
         (42, "pass a path"),
     ]:
@@ -59,7 +59,7 @@ def test_sources_that_are_not_data(tmp_path):
 def test_a_limit_is_exact_in_every_format(name, setting, most):
     content = WRITERS[name](ROWS)
     assert read(content, name, Settings(**{setting: most})).row_count == 12
-    with pytest.raises(LimitError, match=f"{name} has more than {most - 1} .*LIKEWISE_{setting.upper()}"):
+    with pytest.raises(LimitError, match=f"{name}(/rows.csv)? has more than {most - 1} .*LIKEWISE_{setting.upper()}"):
         read(content, name, Settings(**{setting: most - 1}))
 
 

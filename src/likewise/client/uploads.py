@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from likewise.errors import InputError
 from likewise.installation import is_full_package, require_full_package
+from likewise.locations import Folder, located
 from likewise.schema.options import Options
 from likewise.settings import load_settings
 
@@ -23,8 +26,10 @@ def as_file(
 ) -> Iterator[tuple[str, BinaryIO, list[str]]]:
     """A file name, the bytes, and the columns to ask for. A frame is sent whole, but for the columns to ignore."""
     if isinstance(source, str | os.PathLike):
-        with _open(Path(source)) as stream:
-            yield Path(source).name, stream, columns
+        with located(source, load_settings().max_file_bytes) as found:
+            is_folder = isinstance(found, Folder)
+            with _zipped(found) if isinstance(found, Folder) else _open(found) as stream:
+                yield found.name + ".zip" * is_folder, stream, columns
         return
 
     rows: Iterable[str]
@@ -46,11 +51,21 @@ def _whole_rows(source: "Source", name: str, columns: list[str], options: Option
     return as_json_lines(source, name, columns, options, load_settings())
 
 
+@contextmanager
+def _zipped(folder: Folder) -> Iterator[BinaryIO]:
+    """With no dates, so that the same files give the same bytes, which the service stores once."""
+    with tempfile.TemporaryFile() as stream:
+        with zipfile.ZipFile(stream, "w") as archive:
+            for name, path in folder.files.items():
+                with _open(path) as file, archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+                    shutil.copyfileobj(file, member)
+        stream.seek(0)
+        yield stream
+
+
 def _open(path: Path) -> BinaryIO:
-    if not path.exists():
-        raise InputError(f"There is no file {path}; check the path.")
     if not path.is_file():
-        raise InputError(f"{path} is a folder or a pipe; save the rows in one file, and send that.")
+        raise InputError(f"{path} is a pipe or a device; save the rows in a file, and send that.")
     try:
         return path.open("rb")
     except OSError as error:

@@ -30,13 +30,17 @@ SIGNS = (
 TEXT_PARTS = (None, "text", "output_text", "message")
 
 
-def is_batch_output(sample: Sequence[object]) -> bool:
-    rows = [row for row in sample if isinstance(row, dict) and not row.keys().isdisjoint(REQUEST_KEYS)]
+def could_be_request(row: object) -> bool:
+    """A table that was made from batch output has its own text beside the provider's fields."""
     return (
-        len(rows) == len(sample)
-        and not any(isinstance(row.get(key), str) and row[key] for row in rows for key in ("text", REPLY, "response"))
-        and any(_at(row, sign) is not None for row in rows for sign in SIGNS)
+        isinstance(row, dict)
+        and not row.keys().isdisjoint(REQUEST_KEYS)
+        and not any(isinstance(row.get(key), str) and row[key] for key in ("text", REPLY, "response"))
     )
+
+
+def has_outcome(row: object) -> bool:
+    return any(_at(row, sign) is not None for sign in SIGNS)
 
 
 def reply_of(row: object) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from likewise.readers.cells import TURN_BREAK
 from likewise.readers.contents import Contents
+from likewise.schema.shards import Shard
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,9 @@ class Dataset:
     """All that its file holds, which the file's other chosen columns share."""
     blank_lines: int = 0
     """How many of the missing rows are blank lines."""
+    shards: Sequence[Shard] = field(default=(), repr=False)
+    """The files of a folder, a glob or an archive."""
+    has_file_per_row: bool = False
 
     def all_contents(self) -> Contents:
         return self.contents or Contents.of_texts(self.texts, self.row_numbers)

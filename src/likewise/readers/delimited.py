@@ -6,11 +6,12 @@ from contextlib import suppress
 from itertools import groupby, islice
 
 from likewise.errors import InputError
-from likewise.readers.dialect import ONE_COLUMN, Dialect, find_dialect
+from likewise.readers.dialect import ONE_COLUMN, Dialect, find_dialect, with_quoting
 from likewise.readers.joins import LaterHeaders, other_columns
-from likewise.readers.layout import CODE, find_layout
-from likewise.readers.table import FEWEST_ROWS, SAMPLE_ROWS, longest_record
+from likewise.readers.layout import CODE, find_layout, used_width
+from likewise.readers.table import FEWEST_ROWS, SAMPLE_ROWS, FileTable, longest_record
 from likewise.readers.text import NOT_A_ROW, Piece, TextFile, TextTable, running_rows, split_lines
+from likewise.readers.weights import check_width
 
 PLAIN_SUFFIXES = (".txt", ".text")
 SNIFFED_LINES = 5_000
@@ -18,9 +19,15 @@ SNIFFED_LINES = 5_000
 MOST_STRAY_LINES = 3
 
 
-def open_delimited(file: TextFile, has_header: bool | None) -> TextTable:
+def open_delimited(file: TextFile, has_header: bool | None, like: FileTable | None) -> TextTable:
     if file.head.lstrip()[:14].lower().startswith(("<?xml", "<!doctype html")) and file.suffix not in PLAIN_SUFFIXES:
         raise InputError(f"{file.name} is a web page or XML, not a table; save its rows as CSV or JSON Lines.")
+    if isinstance(like, LinesTable):
+        return LinesTable(file)
+    if isinstance(like, DelimitedTable):
+        # A shard may be the first to need an escape.
+        dialect = with_quoting(like.dialect, file.head) if like.dialect.quoting == "doubled" else like.dialect
+        return DelimitedTable(file, dialect, like.has_header)
     lines = split_lines(file.head)[:SNIFFED_LINES]
     is_plain_text = file.suffix in PLAIN_SUFFIXES
     dialect = find_dialect(lines, is_plain_text, longest_record(file.settings))
@@ -45,6 +52,7 @@ class DelimitedTable(TextTable):
         self.dialect = dialect
         self.suffixes = {"\t": (".tsv", ".tab"), ONE_COLUMN: (".csv", ".tsv")}.get(dialect.delimiter, (".csv",))
         rows = dialect.first_rows(islice(file.lines(), 100 * SNIFFED_LINES), longest_record(file.settings))
+        check_width(self.name, max(map(used_width, rows), default=0))
         self.layout = find_layout(rows, self.name, has_header)
         self.columns = self.layout.columns
         self.has_header = self.layout.header is not None

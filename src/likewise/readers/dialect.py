@@ -10,6 +10,7 @@ from typing import Literal
 
 from likewise.readers.layout import CODE, MOST_TITLE_ROWS, NAME, is_header, names_text
 from likewise.readers.table import FEWEST_ROWS, SAMPLE_ROWS
+from likewise.readers.weights import MAX_COLUMNS, VALUE_WEIGHT, light_sample
 
 DELIMITERS = "\t;,|"
 # Decoded text never holds a lone surrogate, so nothing is split at this.
@@ -81,7 +82,11 @@ class Dialect:
 
     def first_rows(self, lines: Iterable[str], longest: int) -> list[list[str]]:
         rows = ([cell.strip() for cell in cells] for _, cells in self.records(lines, longest))
-        return list(islice(filter(any, rows), SAMPLE_ROWS))
+        return list(light_sample(islice(filter(any, rows), SAMPLE_ROWS), weigh_cells))
+
+
+def weigh_cells(cells: Sequence[str]) -> int:
+    return sum(map(len, cells)) + VALUE_WEIGHT * len(cells)
 
 
 def noting(lines: Iterator[str], taken: list[str], longest: int) -> Iterator[str]:
@@ -114,6 +119,8 @@ def fit(dialect: Dialect, lines: Sequence[str], is_plain_text: bool, longest: in
         return 0
     width, count = Counter(map(len, rows[len(rows) // 4 :])).most_common(1)[0]
     is_regular = width > 1 and count >= 0.8 * len(rows[len(rows) // 4 :])
+    if is_regular and width > MAX_COLUMNS and not is_plain_text:
+        return 1  # It will be refused, with no time spent on its header.
     share = sum(len(row) == width for row in rows) / len(rows)
     headers = [row for row in rows[:MOST_TITLE_ROWS] if len(row) > 1 and names_text(row)]
     if is_regular and headers:

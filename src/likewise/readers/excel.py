@@ -1,25 +1,29 @@
 """Excel workbooks (.xlsx)."""
 
+import io
 import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, zip_longest
 from typing import Any, BinaryIO
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
 from likewise.errors import InputError
 from likewise.readers.cells import NULL_MARKS, to_text
+from likewise.readers.dialect import weigh_cells
 from likewise.readers.joins import LaterHeaders, other_columns
 from likewise.readers.layout import find_layout
 from likewise.readers.names import listed
 from likewise.readers.table import FEWEST_ROWS, SAMPLE_ROWS, FileTable, longest_record, past_limit
 from likewise.readers.text import CHUNK
+from likewise.readers.weights import VALUE_WEIGHT, light_sample
 from likewise.settings import Settings
 
 FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
@@ -34,8 +38,11 @@ DAMAGE = (
 class ExcelTable(FileTable):
     suffixes = (".xlsx",)
 
-    def __init__(self, name: str, stream: BinaryIO, settings: Settings, has_header: bool | None) -> None:
+    def __init__(
+        self, name: str, stream: BinaryIO, settings: Settings, has_header: bool | None, allowance: int
+    ) -> None:
         super().__init__(name, settings)
+        self.allowance = allowance
         with self.reading():
             has_formulas = self.inspect_archive(stream)
             self.book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
@@ -64,7 +71,7 @@ class ExcelTable(FileTable):
 
     def inspect_archive(self, stream: BinaryIO) -> bool:
         """Check the limits before openpyxl holds all strings in memory, and tell whether there are formulas."""
-        has_formulas = False
+        has_formulas, weight = False, 0
         with zipfile.ZipFile(stream) as archive:
             if sum(part.file_size for part in archive.infolist()) > self.settings.max_file_bytes:
                 raise past_limit(self.name, "max_file_bytes", self.settings)
@@ -73,6 +80,8 @@ class ExcelTable(FileTable):
                 with archive.open(name) as part:
                     while chunk := part.read(CHUNK):
                         has_formulas = has_formulas or FORMULA.search(chunk) is not None
+                        weight += len(chunk) + VALUE_WEIGHT * chunk.count(b"<")
+                        self.check_weight(weight)
                         unbroken = 0 if b"<" in chunk else unbroken + len(chunk)
                         if unbroken > longest_record(self.settings):
                             raise past_limit(f"A cell of {self.name}", "max_row_characters", self.settings)
@@ -81,12 +90,16 @@ class ExcelTable(FileTable):
                             raise past_limit(self.name, "max_rows", self.settings)
         return has_formulas
 
+    def check_weight(self, weight: int) -> None:
+        if weight > self.allowance:
+            raise past_limit(self.name, "max_expansion", self.settings)
+
     def choose_sheet(self) -> tuple[Any, list[list[str]]]:
         starts = {}
         for sheet in self.book.worksheets:
             if sheet.sheet_state == "visible":
                 rows = ([to_text(value) for value, _ in row] for row in self.cells(sheet))
-                starts[sheet] = list(islice(filter(any, rows), SAMPLE_ROWS))
+                starts[sheet] = list(light_sample(islice(filter(any, rows), SAMPLE_ROWS), weigh_cells))
         long = [sheet for sheet, rows in starts.items() if len(rows) >= FEWEST_ROWS]
         prose = [sheet for sheet in long if sum(max(map(len, row)) > 20 for row in starts[sheet]) >= FEWEST_ROWS / 2]
         if len(plausible := prose or long) > 1:
@@ -102,20 +115,21 @@ class ExcelTable(FileTable):
     def cells(self, sheet: Any) -> Iterator[list[tuple[object, Any]]]:
         """Each row's values, each with its cell. A formula that was never computed is text that began with `=`."""
         twin = self.formulas[sheet.title] if self.formulas else sheet
-        # Some writers state a wrong size, and openpyxl would stop there.
-        sheet.reset_dimensions()
-        twin.reset_dimensions()
+        read_what_is_there(sheet)
+        read_what_is_there(twin)
         pairs = zip(sheet.rows, twin.rows, strict=True) if self.formulas else ((row, row) for row in sheet.rows)
-        rows = islice(pairs, ROWS_IN_A_SHEET)
+        rows, weight = islice(pairs, ROWS_IN_A_SHEET), 0
         while True:
             with self.reading():
                 batch = list(islice(rows, SAMPLE_ROWS))
             if not batch:
                 return
             for row, typed_row in batch:
+                weight += VALUE_WEIGHT * len(typed_row)
+                self.check_weight(weight)
                 yield [
                     (typed.value if cell.value is None and cell.data_type == "n" else cell.value, cell)
-                    for cell, typed in zip(row, typed_row, strict=True)
+                    for cell, typed in zip_longest(row, typed_row, fillvalue=EMPTY_CELL)
                 ]
 
     def numbered_rows(self) -> Iterator[tuple[int, object]]:
@@ -144,7 +158,7 @@ class ExcelTable(FileTable):
         if self.settings.max_rows < ROWS_IN_A_SHEET:
             self.check_row_count(sum(1 for _ in islice(self.numbered_rows(), self.settings.max_rows + 1)))
 
-    def rows(self, columns: Sequence[str]) -> Iterator[object]:
+    def rows(self) -> Iterator[object]:
         return (row for _, row in self.numbered_rows())
 
     def copy_without(self, row_numbers: Container[int], output: BinaryIO) -> None:
@@ -158,14 +172,27 @@ class ExcelTable(FileTable):
                 if sheet is not self.sheet or place not in dropped:
                     copy.append([copied_cell(copy, value, cell) for value, cell in row])
         book.active = self.book.worksheets.index(self.sheet)
-        book.save(output)
+        # The output may be a compressed stream, in which a zip file cannot go back to finish its headers.
+        book.save(whole := io.BytesIO())
+        output.write(whole.getbuffer())
+
+
+def read_what_is_there(sheet: Any) -> None:
+    """openpyxl stops at the size that a sheet states, which may be wrong, and pads a row up to its last styled cell."""
+
+    def get_row(cells: list[dict[str, Any]], *bounds: Any) -> Any:
+        filled = [cell for cell in cells if cell["value"] is not None or cell["data_type"] != "n"]
+        return type(sheet)._get_row(sheet, filled, *bounds)
+
+    sheet.reset_dimensions()
+    sheet._get_row = get_row
 
 
 def copied_cell(sheet: Any, value: object, original: Any) -> Any:
     if value is None:
         return None
     cell = WriteOnlyCell(sheet, value)
-    cell.number_format = original.number_format
+    cell.number_format = original.number_format or "General"
     if isinstance(value, str) and original.data_type != "e":
         cell.data_type = "s"
     return cell

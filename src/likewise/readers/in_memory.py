@@ -1,6 +1,6 @@
 """Lists, series and frames. Their libraries are recognised by what they offer, and never imported."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -19,7 +19,7 @@ class ListTable(Table):
     def check_size(self) -> None:
         self.check_row_count(len(self.items))
 
-    def rows(self, columns: Sequence[str]) -> Iterator[object]:
+    def rows(self) -> Iterator[object]:
         return iter(self.items)
 
 
@@ -33,17 +33,16 @@ class FrameTable(Table):
     def check_size(self) -> None:
         self.check_row_count(len(self.frame))
 
-    def rows(self, columns: Sequence[str]) -> Iterator[object]:
-        return self.rows_of(self.frame, self.holding(columns))
+    def rows(self) -> Iterator[object]:
+        return self.rows_of(self.frame)
 
-    def sample(self) -> list[object]:
+    def sample(self) -> Iterator[object]:
         head = self.frame.iloc[:SAMPLE_ROWS] if hasattr(self.frame, "iloc") else self.frame[:SAMPLE_ROWS]
-        return list(self.rows_of(head, self.columns))
+        return self.rows_of(head)
 
-    def rows_of(self, frame: Any, names: Sequence[str]) -> Iterator[object]:
-        places = [self.columns.index(name) for name in names]
-        series = [frame.iloc[:, place] if hasattr(frame, "iloc") else frame[self.keys[place]] for place in places]
-        return (dict(zip(names, cells, strict=True)) for cells in zip(*map(python_values, series), strict=True))
+    def rows_of(self, frame: Any) -> Iterator[object]:
+        series = [frame.iloc[:, place] if hasattr(frame, "iloc") else frame[key] for place, key in enumerate(self.keys)]
+        return (dict(zip(self.columns, cells, strict=True)) for cells in zip(*map(python_values, series), strict=True))
 
 
 def python_values(series: Any) -> Any:

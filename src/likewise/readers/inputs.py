@@ -7,6 +7,7 @@ from typing import Literal
 from likewise.errors import InputError
 from likewise.readers import Hints, Source, read_datasets
 from likewise.readers.dataset import Dataset
+from likewise.readers.shapes import in_common
 from likewise.schema.options import Columns, Options, column_list
 from likewise.settings import Settings
 
@@ -34,7 +35,7 @@ def select_parts(
 
 
 def read_pairings(selections: Mapping[Part, Selection], options: Options, settings: Settings) -> list[Pairing]:
-    return _pair_up({part: _read(selections, part, options, settings) for part in selections}, options)
+    return _pair_up({part: _read(selections, part, options, settings) for part in selections}, selections, options)
 
 
 def read_candidates(
@@ -48,7 +49,7 @@ def read_candidates(
     for name, source in candidates.items():
         own: dict[Part, Selection] = {**selections, "synthetic": replace(selections["synthetic"], source=source)}
         datasets = _read(own, "synthetic", options, settings, name)
-        pairings[name] = _pair_up({part: real.get(part, datasets) for part in selections}, options)
+        pairings[name] = _pair_up({part: real.get(part, datasets) for part in selections}, selections, options)
     return pairings
 
 
@@ -68,7 +69,11 @@ def _read(
     )
 
 
-def _pair_up(parts: Mapping[Part, Sequence[Dataset]], options: Options) -> list[Pairing]:
+def _pair_up(
+    parts: Mapping[Part, Sequence[Dataset]], selections: Mapping[Part, Selection], options: Options
+) -> list[Pairing]:
+    if not any(selection.columns for selection in selections.values()):
+        parts = dict(zip(parts, in_common(list(parts.values())), strict=True))
     reference = parts["reference"]
     if options.role and not any(dataset.turn_lengths for datasets in parts.values() for dataset in datasets):
         raise InputError(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -11,8 +11,9 @@ from typing import Any
 
 from likewise.errors import InputError
 from likewise.readers.json_count import count_list_items, count_values
-from likewise.readers.table import FEWEST_ROWS, longest_record, past_limit
+from likewise.readers.table import FEWEST_ROWS, FileTable, longest_record, past_limit
 from likewise.readers.text import NOT_A_ROW, Piece, TextFile, TextTable
+from likewise.readers.weights import longest_light_row, too_heavy, weigh_text
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?>(?:[^"\\\n]|\\.)*)"\s*:|\s*\[\s*"(?>(?:[^"\\\n]|\\.)*)"\s*,\s*"')
@@ -36,6 +37,7 @@ class Scanner:
         self.chunks = file.chunks()
         self.text = ""
         self.taken = self.position = self.lines_before = 0
+        self.longest_light_row = longest_light_row(file.settings)
 
     def place(self) -> str:
         line = self.lines_before + self.text.count("\n", 0, self.position) + 1
@@ -44,6 +46,7 @@ class Scanner:
     def read_more(self) -> bool:
         if len(self.text) - self.taken > longest_record(self.file.settings):
             raise past_limit(self.place(), "max_row_characters", self.file.settings)
+        self.check_weight(len(self.text))
         chunk = next(self.chunks, None)
         if chunk is not None:
             self.lines_before += self.text.count("\n", 0, self.taken)
@@ -82,9 +85,16 @@ class Scanner:
             else:
                 # A number at the window's edge may have more digits.
                 if end < len(self.text) - 2 or not self.read_more():
+                    self.check_weight(end)
                     self.check_depth(value, end)
                     self.position = end
                     return value
+
+    def check_weight(self, end: int) -> None:
+        if end - self.position > self.longest_light_row and (
+            weigh_text(self.text[self.position : end]) > longest_record(self.file.settings)
+        ):
+            raise too_heavy(self.place(), self.file.settings)
 
     def check_depth(self, value: object, end: int) -> None:
         limit = self.file.settings.max_json_depth
@@ -107,9 +117,10 @@ class Scanner:
 
 
 class JsonTable(TextTable):
-    def __init__(self, file: TextFile) -> None:
+    def __init__(self, file: TextFile, like: FileTable | None) -> None:
         super().__init__(file)
-        self.is_document = is_one_document(file)
+        # Spark's `part-0.json` is JSON Lines, even with one row.
+        self.is_document: bool = not (isinstance(like, JsonTable) and not like.is_document) and is_one_document(file)
         self.suffixes = (".json",) if self.is_document else LINES_SUFFIXES
         self.row_separators = b"," if self.is_document else b"\n\r{"
 
@@ -118,14 +129,14 @@ class JsonTable(TextTable):
             return count_list_items(self.file.chunks(), is_wrapped=self.file.head.lstrip().startswith("{"))
         return count_values(self.file.chunks())
 
-    def rows(self, columns: Sequence[str]) -> Iterator[object]:
-        rows = super().rows(columns)
+    def rows(self) -> Iterator[object]:
+        rows = super().rows()
         return map(decoded, rows) if self.is_encoded_twice else rows
 
     @cached_property
     def is_encoded_twice(self) -> bool:
         """Whether most rows are objects inside strings, as from calling `json.dumps` on rows that were JSON already."""
-        first = [decoded(row) for row in islice(super().rows(()), FEWEST_ROWS) if row]
+        first = [decoded(row) for row in islice(super().rows(), FEWEST_ROWS) if row]
         return sum(isinstance(row, dict) for row in first) > len(first) / 2
 
     def pieces(self) -> Iterator[Piece]:

@@ -2,21 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from threading import BoundedSemaphore
 
 from likewise.readers.batches import REPLY, reply_of
 from likewise.readers.cells import Chat, normalise, to_text
 from likewise.readers.columns import Columns, fields, matching
+from likewise.readers.formats import is_plain_text
 from likewise.readers.hints import NO_HINTS, Hints
+from likewise.readers.isolation import run_apart
 from likewise.readers.names import fold
 from likewise.readers.reading import require_enough_rows
-from likewise.readers.sources import Source, open_table
+from likewise.readers.shapes import is_optional
+from likewise.readers.sources import File, Source, open_table
 from likewise.readers.table import FEWEST_ROWS
 from likewise.settings import Settings
 
 # Someone is waiting, so counting stops at whichever comes first.
 MAX_ROWS, MAX_CELLS, MAX_CHARACTERS = 100_000, 500_000, 20_000_000
+AT_ONCE = BoundedSemaphore(3)
 BARE = ""
 """Stands for the column of rows that are bare texts."""
 
@@ -35,6 +40,8 @@ class Preview:
     chats: frozenset[str]
     """The columns that hold chats."""
     role: str | None
+    shape: list[str] = field(default_factory=list)
+    """The columns that are scored together, if the rows are of a well-known kind."""
 
     @property
     def text_column(self) -> str | None:
@@ -58,13 +65,22 @@ class Preview:
 
 
 def preview(source: Source, settings: Settings, hints: Hints = NO_HINTS, role: str | None = None) -> Preview:
+    """Safe for a server to call on any file. One that is too costly to look at shows no columns."""
+    with AT_ONCE:
+        if not isinstance(source, File) or is_plain_text(source.name, source.stream):
+            return look_at(source, settings, hints, role)
+        found = run_apart(look_at, source, settings, hints, role)
+    return found or Preview(normalise(source.name), [], [], 0, False, {}, frozenset(), role)
+
+
+def look_at(source: Source, settings: Settings, hints: Hints, role: str | None) -> Preview:
     key = cache(fold)
     usable: Counter[str] = Counter()
     chats, row_count, cell_count, characters, is_whole = set(), 0, 0, 0, True
     with open_table(source, "the data", settings, hints) as table:
         found = Columns(table)
         found.require_columns(found.names)
-        for row in table.rows(table.columns):
+        for row in table.rows():
             if row_count >= MAX_ROWS or cell_count > MAX_CELLS or characters > MAX_CHARACTERS:
                 is_whole = False
                 break
@@ -87,6 +103,9 @@ def preview(source: Source, settings: Settings, hints: Hints = NO_HINTS, role: s
             usable={name: usable[key(name)] + usable[BARE] for name in columns} or {BARE: usable.total()},
             chats=frozenset(name for name in columns or [BARE] if {key(name), BARE} & chats),
             role=role,
+            shape=[
+                normalise(each) for each in found.shape() if usable[key(each)] >= FEWEST_ROWS or not is_optional(each)
+            ],
         )
 
 

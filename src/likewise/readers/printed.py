@@ -1,12 +1,10 @@
 """Nested values that were saved in a cell as Python, NumPy or DuckDB prints them."""
 
-import ast
 import re
-import warnings
 
 TOKEN = re.compile(
     r"""\s*+(?:
-        (?P<quoted>'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")
+        (?P<quoted>'(?>(?:[^'\\]++|\\.)*)'|"(?>(?:[^"\\]++|\\.)*)")
       | (?P<opening>[\[{]|[\w.]*+\()
       | (?P<closing>[\]})])
       | (?P<bare>[^,:'"\[\]{}()]++)
@@ -14,6 +12,8 @@ TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
+ESCAPE = re.compile(r"\\(x[\da-f]{2}|u[\da-f]{4}|U00[\da-f]{6}|.)", re.DOTALL | re.ASCII)
+CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 BRACKETS = ("[]", "{}", "()")
 WRAPPER = re.compile(r"(array|list|np\.\w+)\(")
 NULLS = ("None", "NULL", "nan", "NaT", "<NA>")
@@ -35,7 +35,7 @@ def parse_printed(cell: str) -> object:
             value = _closed(*stack.pop(), token["closing"])
             stack[-1][1].append(value)
         elif token["quoted"]:
-            stack[-1][1].append(_unquoted(token["quoted"]))
+            stack[-1][1].append(ESCAPE.sub(_unescaped, token["quoted"][1:-1]))
         elif token["bare"]:
             stack[-1][1].append(None if token["bare"].strip() in NULLS else token["bare"].strip())
     ((_, (value,)),) = stack
@@ -50,12 +50,6 @@ def _closed(opening: str, items: list[object], closing: str) -> object:
     return items[0] if items and WRAPPER.fullmatch(opening) else items
 
 
-def _unquoted(literal: str) -> object:
-    if "\\" not in literal:
-        return literal[1:-1]
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            # DuckDB escapes only quotation marks and backslashes.
-            return ast.literal_eval(literal.replace("\n", r"\n").replace("\r", r"\r").replace("\0", r"\x00"))
-    except SyntaxError:
-        raise ValueError("a bad escape") from None
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code[1:], 16)) if len(code) > 1 else CONTROLS.get(code, code)

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from likewise.errors import InputError
 from likewise.readers.batches import REPLY, reply_of
 from likewise.readers.cells import Chat, normalise, to_label, to_text
-from likewise.readers.columns import Columns, cell, matching
+from likewise.readers.columns import Columns, cell
 from likewise.readers.contents import Contents
 from likewise.readers.dataset import Dataset
 from likewise.readers.hints import NO_HINTS, Hints
+from likewise.readers.shapes import is_optional
 from likewise.readers.sources import Source, open_table
 from likewise.readers.table import FEWEST_ROWS, Table, past_limit
 from likewise.settings import Settings
@@ -47,13 +48,15 @@ def read_table(
 ) -> list[Dataset]:
     table.check_size()
     found = Columns(table)
-    if not columns and all(matching(column, found.names) for column in preferred):
+    if not columns and all(map(found.named, preferred)):
         columns = preferred
-    chosen = [found.find_text(column) or found.obvious() for column in columns] or [found.obvious()]
+    chosen = [found.find_text(column) or found.obvious() for column in columns or found.shape()] or [found.obvious()]
     if len(set(chosen)) < len(chosen):
         raise InputError(f"The same column of {table.name} was chosen twice; name each column once.")
     label = None if label_column is None else found.find_labels(label_column, needs_labels)
     datasets = collect(found, chosen, label, role)
+    if not columns and len(datasets) > 1:
+        datasets = [each for each in datasets if len(each.texts) >= FEWEST_ROWS or not is_optional(each.column)]
     for dataset in datasets:
         require_enough_rows(dataset.name, dataset.column, dataset.row_count, len(dataset.texts), role)
     return datasets
@@ -68,7 +71,7 @@ def collect(found: Columns, chosen: Sequence[str | None], label: str | None, rol
     shared: dict[str, str] = {}
     contents = Contents(columns=table.columns, unread=table.unread)
     number = 0
-    for number, row in enumerate(table.rows(table.columns), 1):
+    for number, row in enumerate(table.rows(), 1):
         contents.add_row(number, row)
         if not table.columns and isinstance(row, dict):
             names.update(row)
@@ -98,6 +101,8 @@ def collect(found: Columns, chosen: Sequence[str | None], label: str | None, rol
             turn_lengths=turn_lengths,
             contents=contents,
             blank_lines=table.blank_lines,
+            shards=table.shards,
+            has_file_per_row=table.has_file_per_row,
         )
         for column, texts, row_numbers, labels, turn_lengths in kept
     ]

@@ -27,9 +27,10 @@ def as_json_lines(
         withheld = set(map(fold, options.ignore_column)) - needed
         rows = (
             {key: None if fold(key) in withheld else value for key, value in _named(row, scored[0]).items()}
-            for row in table.rows(table.columns)
+            for row in table.rows()
         )
-        return scored, [json.dumps(row, default=plain_value) for row in rows]
+        # Of several columns that were not asked for, the service keeps those that every side has.
+        return scored if columns or len(scored) == 1 else [], [json.dumps(row, default=plain_value) for row in rows]
 
 
 def _named(row: object, column: str) -> dict[str, object]:

@@ -1,80 +1,128 @@
-"""Opens a source as the right kind of table. Content decides the format, and a file's name only breaks ties."""
+"""Opens a source as a table: a file, many files, or rows in memory."""
 
 import os
+import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-from likewise.errors import InputError
+from likewise.errors import InputError, LimitError
+from likewise.locations import Folder, Location, data_files, located
 from likewise.readers.cells import normalise
-from likewise.readers.delimited import open_delimited
+from likewise.readers.compression import DAMAGE, Unpacking
+from likewise.readers.folders import FolderTable, open_folder
+from likewise.readers.formats import Entry, is_archive, open_entry, spooled
 from likewise.readers.hints import NO_HINTS, Hints
 from likewise.readers.in_memory import open_in_memory
-from likewise.readers.json_rows import JsonTable, holds_json
 from likewise.readers.table import FileTable, Table, past_limit
-from likewise.readers.text import CHUNK, TextFile
+from likewise.readers.weights import allowance_for
 from likewise.settings import Settings
 
 
 @dataclass(frozen=True)
 class File:
-    """A seekable stream, which is read from its start and left open."""
+    """A seekable stream, which is read from its start and left open. Its name is never looked up or fetched."""
 
     name: str
     stream: BinaryIO
 
 
-Source = str | os.PathLike[str] | File | Iterable[Any]
-"""A path, a `File`, rows (strings, None or dicts), or a pandas, Polars or Hugging Face frame or series."""
+Source = Location | File | Iterable[Any]
+"""A path, glob or address, a `File`, rows (strings, None or dicts), or a pandas, Polars or Hugging Face frame."""
 
 
 @contextmanager
 def open_table(source: Source, name: str, settings: Settings, hints: Hints = NO_HINTS) -> Iterator[Table]:
-    if isinstance(source, str | os.PathLike | File):
-        with open_file(source if isinstance(source, File) else Path(source), settings, hints) as table:
-            yield table
-    else:
-        yield open_in_memory(source, name, settings)
+    try:
+        if isinstance(source, File):
+            name = normalise(source.name)
+            with open_file(source, settings, hints) as table:
+                yield table
+        elif isinstance(source, str | os.PathLike):
+            with located(source, settings.max_file_bytes) as found:
+                name = normalise(found.name)
+                with open_found(found, settings, hints) as table:
+                    yield table
+        else:
+            yield open_in_memory(source, name, settings)
+    except MemoryError as error:
+        raise LimitError(f"Reading {name} needs more memory than there is; use a sample of it.") from error
+    except RecursionError:
+        raise LimitError(f"A cell of {name} nests its values too deeply; flatten that row.") from None
 
 
 @contextmanager
-def open_file(source: Path | File, settings: Settings, hints: Hints = NO_HINTS) -> Iterator[FileTable]:
-    name = normalise(Path(source.name).name or str(source))
+def open_found(found: Path | Folder, settings: Settings, hints: Hints) -> Iterator[FileTable | FolderTable]:
+    if isinstance(found, Folder):
+        sizes = {path: file.stat().st_size for path, file in found.files.items()}
+        openers = {path: partial(open_path, file) for path, file in found.files.items()}
+        yield open_many(normalise(found.name), sizes, openers, settings, hints)
+    else:
+        with open_path(found) as stream, open_file(File(str(found), stream), settings, hints) as table:
+            yield table
+
+
+@contextmanager
+def open_file(file: File, settings: Settings, hints: Hints) -> Iterator[FileTable | FolderTable]:
+    name, stream = normalise(Path(file.name).name or file.name), file.stream
     with ExitStack() as stack:
-        stream = source.stream if isinstance(source, File) else stack.enter_context(open_path(source))
         if not stream.seekable():
-            pipe, stream = stream, stack.enter_context(TemporaryFile())
-            while stream.tell() <= settings.max_file_bytes and (chunk := pipe.read(CHUNK)):
-                stream.write(chunk)
-        if stream.seek(0, os.SEEK_END) > settings.max_file_bytes:
+            stream = stack.enter_context(spooled(name, stream, settings, settings.max_file_bytes))
+        if (size := stream.seek(0, os.SEEK_END)) > settings.max_file_bytes:
             raise past_limit(name, "max_file_bytes", settings)
-        yield open_format(name, stream, settings, hints)
+        if is_archive(name, stream):
+            yield stack.enter_context(open_archive(name, stream, size, settings, hints))
+        else:
+            entry = Entry(name, allowance_for(size, settings), size, lambda: nullcontext(stream))
+            yield stack.enter_context(open_entry(entry, settings, hints))
+
+
+@contextmanager
+def open_archive(name: str, stream: BinaryIO, size: int, settings: Settings, hints: Hints) -> Iterator[FolderTable]:
+    def open_member(member: zipfile.ZipInfo) -> BinaryIO:
+        with opening_zip(name):
+            return cast(BinaryIO, Unpacking(name, "zip", archive.open(member)))
+
+    with opening_zip(name):
+        archive = zipfile.ZipFile(stream)
+    with archive:
+        files = [member for member in archive.infolist() if not member.filename.endswith("/")]
+        members = {member.filename: member for member in files}
+        if len(members) < len(files):
+            raise InputError(f"{name} holds two files of the same name; make the archive again.")
+        if sum(member.file_size for member in files) > settings.max_file_bytes:
+            raise past_limit(name, "max_file_bytes", settings)
+        if sum(member.compress_size for member in files) > size:
+            raise InputError(f"{name} is a damaged or incomplete zip file; compress or copy it again.")
+        sizes = {path: members[path].compress_size for path in data_files(name, members)}
+        yield open_many(name, sizes, {path: partial(open_member, members[path]) for path in sizes}, settings, hints)
+
+
+@contextmanager
+def opening_zip(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, ValueError, RuntimeError):
+        raise InputError(f"{name} is a damaged, incomplete or password-protected zip file; make it again.") from None
+
+
+def open_many(
+    name: str, sizes: dict[str, int], openers: dict[str, Any], settings: Settings, hints: Hints
+) -> FolderTable:
+    if sum(sizes.values()) > settings.max_file_bytes:
+        raise past_limit(name, "max_file_bytes", settings)
+    entries = {
+        path: Entry(f"{name}/{normalise(path)}", allowance_for(size, settings, len(sizes)), size, openers[path])
+        for path, size in sizes.items()
+    }
+    return open_folder(name, entries, settings, hints)
 
 
 def open_path(path: Path) -> BinaryIO:
     try:
         return path.open("rb")
-    except FileNotFoundError as error:
-        raise InputError(f"There is no file {normalise(str(path))}; check the path.") from error
     except OSError as error:
         raise InputError(f"{normalise(str(path))} cannot be read ({error.strerror}); give a readable file.") from error
-
-
-def open_format(name: str, stream: BinaryIO, settings: Settings, hints: Hints) -> FileTable:
-    stream.seek(0)
-    signature = stream.read(5)
-    if signature == b"PAR1\x15" or (signature.startswith(b"PAR1") and name.lower().endswith(".parquet")):
-        from likewise.readers.parquet import ParquetTable
-
-        return ParquetTable(name, stream, settings)
-    if signature.startswith(b"PK\x03\x04"):
-        from likewise.readers.excel import ExcelTable
-
-        return ExcelTable(name, stream, settings, hints.header)
-    if signature.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{name} is an old or password-protected Office file; save it as plain .xlsx or as CSV.")
-    file = TextFile(name, stream, settings, hints.encoding)
-    return JsonTable(file) if holds_json(file) else open_delimited(file, hints.header)

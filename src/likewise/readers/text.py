@@ -1,20 +1,19 @@
-"""What the text formats share: gzip, decoding, and rows that remember how they were saved."""
+"""What the text formats share: decoding, and rows that remember how they were saved."""
 
 import codecs
-import gzip
 import io
-import zlib
 from abc import abstractmethod
 from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import chain, islice
-from pathlib import PurePath
 from typing import BinaryIO, cast
 
 from likewise.errors import InputError
 from likewise.readers.cells import SURROGATE
+from likewise.readers.compression import Unpacking, format_suffix
 from likewise.readers.encoding import DETECTED_BYTES, encoding_of
 from likewise.readers.table import FileTable, longest_record, past_limit
+from likewise.readers.weights import longest_light_row, too_heavy, weigh_bytes, weigh_text
 from likewise.settings import Settings
 
 CHUNK = 2**20
@@ -28,45 +27,38 @@ Piece = tuple[str, object]
 
 
 class TextFile:
-    def __init__(self, name: str, stream: BinaryIO, settings: Settings, encoding: str | None) -> None:
-        self.name = name
-        self.settings = settings
-        self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    def __init__(self, name: str, stream: BinaryIO, settings: Settings, encoding: str | None, allowance: int) -> None:
+        self.name, self.stream, self.settings, self.allowance = name, stream, settings, allowance
+        self.suffix = format_suffix(name)
         stream.seek(0)
-        self.is_compressed = stream.read(2) == b"\x1f\x8b"
-        stream.seek(0)
-        self.stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream, mode="rb")) if self.is_compressed else stream
-        with self.rewound():
-            self.encoding = encoding_of(self.stream.read(DETECTED_BYTES), encoding)
+        self.encoding = encoding_of(stream.read(DETECTED_BYTES), encoding)
         self.head = next(self.chunks(), "")
 
-    @contextmanager
-    def rewound(self) -> Iterator[None]:
-        try:
-            self.stream.seek(0)
-            yield
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{self.name} is a damaged or incomplete gzip file; compress or copy it again.") from error
+    def blocks(self) -> Iterator[bytes]:
+        """From the start, and within the limits on what a file may decompress to."""
+        size = weight = 0
+        while self.stream.seek(size) == size and (block := self.stream.read(CHUNK)):
+            size += len(block)
+            weight += weigh_bytes(block) if isinstance(self.stream, Unpacking) else 0
+            if size > self.settings.max_file_bytes:
+                raise past_limit(self.name, "max_file_bytes", self.settings)
+            if weight > self.allowance:
+                raise past_limit(self.name, "max_expansion", self.settings)
+            yield block
 
     def count(self, marks: bytes) -> int:
-        """How often the commonest of these bytes occurs. It also checks the size after decompression."""
-        size, counts = 0, dict.fromkeys(marks, 0)
-        with self.rewound():
-            while chunk := self.stream.read(CHUNK):
-                size += len(chunk)
-                if size > self.settings.max_file_bytes:
-                    raise past_limit(self.name, "max_file_bytes", self.settings)
-                for mark in marks:
-                    counts[mark] += chunk.count(mark) if mark in chunk else 0
+        """How often the commonest of these bytes occurs."""
+        counts = dict.fromkeys(marks, 0)
+        for block in self.blocks():
+            for mark in marks:
+                counts[mark] += block.count(mark) if mark in block else 0
         return max(counts.values())
 
     def chunks(self) -> Iterator[str]:
         decoder = codecs.getincrementaldecoder(self.encoding)()
         try:
-            with self.rewound():
-                while chunk := self.stream.read(CHUNK):
-                    yield decoder.decode(chunk)
-                yield decoder.decode(b"", final=True)
+            yield from map(decoder.decode, self.blocks())
+            yield decoder.decode(b"", final=True)
         except UnicodeError:
             # The original error holds the bytes, which are confidential.
             raise InputError(
@@ -77,9 +69,9 @@ class TextFile:
     def first_undecodable_line(self) -> int:
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)(MARK_BAD_BYTES), True)
         line = 1
-        with self.rewound(), suppress(UnicodeError):
-            while chunk := self.stream.read(CHUNK):
-                text, *rest = SURROGATE.split(decoder.decode(chunk), maxsplit=1)
+        with suppress(UnicodeError):
+            for block in self.blocks():
+                text, *rest = SURROGATE.split(decoder.decode(block), maxsplit=1)
                 line += text.count("\n")
                 if rest:
                     break
@@ -92,12 +84,20 @@ class TextFile:
             rest += chunk
             if "\n" in rest or "\r" in rest:
                 *lines, rest = split_lines(rest)
+                self.check_weights(lines, count)
                 yield from lines
                 count += len(lines)
             if len(rest) > longest_record(self.settings):
                 raise past_limit(f"Line {count + 1:,} of {self.name}", "max_row_characters", self.settings)
         if rest:
+            self.check_weights([rest], count)
             yield rest
+
+    def check_weights(self, lines: Sequence[str], lines_before: int) -> None:
+        if max(map(len, lines), default=0) > longest_light_row(self.settings):
+            for number, line in enumerate(lines, lines_before + 1):
+                if weigh_text(line) > longest_record(self.settings):
+                    raise too_heavy(f"Line {number:,} of {self.name}", self.settings)
 
 
 def split_lines(text: str) -> list[str]:
@@ -132,7 +132,7 @@ class TextTable(FileTable):
     def plainly_rows(self) -> Iterator[int]:
         """Running totals that are quick to make, and pass the limit only where `rows` would."""
 
-    def rows(self, columns: Sequence[str]) -> Iterator[object]:
+    def rows(self) -> Iterator[object]:
         skipped = 0
         for _, row in self.pieces():
             if row is NOT_A_ROW:
@@ -143,7 +143,7 @@ class TextTable(FileTable):
 
     def check_size(self) -> None:
         if self.file.count(self.row_separators) >= self.settings.max_rows:
-            parsed = (count for count, _ in enumerate(self.rows(()), 1))
+            parsed = (count for count, _ in enumerate(self.rows(), 1))
             for count in chain(self.plainly_rows(), parsed):
                 self.check_row_count(count)
 

@@ -1,71 +1,113 @@
-"""A copy of a file without some of its rows."""
+"""A copy of a file or a folder without some of its rows, in the shape that was read."""
 
-import gzip
 import shutil
+import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, cast
+from typing import IO
 
 from likewise.errors import InputError
+from likewise.locations import Folder, Location, is_address, located
 from likewise.overwriting import refuse_to_overwrite
+from likewise.readers.compression import codec_named, compressing, format_suffix
+from likewise.readers.folders import FORMAT_OF_SUFFIX, FolderTable
 from likewise.readers.hints import NO_HINTS, Hints
-from likewise.readers.sources import open_file
+from likewise.readers.sources import open_found
 from likewise.readers.table import FileTable
 from likewise.readers.text import TextTable
 from likewise.settings import Settings
 
 
-def check_copy(source: Path, output: Path, settings: Settings, hints: Hints = NO_HINTS) -> None:
+def check_copy(source: Location, output: Path, settings: Settings, hints: Hints = NO_HINTS) -> None:
     """Refuses at once what `write_without` would refuse after the work."""
     with _open_for_copy(source, output, settings, hints):
         pass
 
 
-@contextmanager
-def _open_for_copy(source: Path, output: Path, settings: Settings, hints: Hints) -> Iterator[FileTable]:
-    if not source.is_file() and source.exists():
-        raise InputError(f"{source} is not a regular file, so it cannot be read again; save it to a file first.")
-    with open_file(source, settings, hints) as table:
-        refuse_to_overwrite(output, source)
-        if output.exists() and not output.is_file():
-            raise InputError(f"{output} is not a regular file; choose another name for the output.")
-        check_name(table, source, output)
-        yield table
-
-
 def write_without(
-    source: Path, output: Path, row_numbers: Collection[int], settings: Settings, hints: Hints = NO_HINTS
+    source: Location, output: Path, row_numbers: Collection[int], settings: Settings, hints: Hints = NO_HINTS
 ) -> None:
     """Rows are numbered as in `Dataset.row_numbers`. The output appears whole or not at all."""
-    with _open_for_copy(source, output, settings, hints) as table:
+    dropped = frozenset(row_numbers)
+    with _open_for_copy(source, output, settings, hints) as (found, table):
         table.check_size()
         try:
             with TemporaryDirectory(dir=output.parent, prefix=".likewise-") as folder:
                 draft = Path(folder, output.name)
-                with gzip.open(draft, "wb") if is_gzip_name(output) else draft.open("wb") as stream:
-                    table.copy_without(frozenset(row_numbers), cast(BinaryIO, stream))
-                # The copy is as private as its source.
-                shutil.copymode(source, draft)
-                draft.chmod(draft.stat().st_mode | 0o200)
+                if isinstance(found, Path):
+                    _write_file(table, dropped, draft)
+                    _keep_private(found, draft, source)
+                elif isinstance(table, FolderTable):
+                    _write_folder(table, dropped, draft, found, source)
                 draft.replace(output)
         except OSError as error:
             raise InputError(f"{output} cannot be written ({error.strerror}); choose another place.") from error
 
 
-def is_gzip_name(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+@contextmanager
+def _open_for_copy(
+    source: Location, output: Path, settings: Settings, hints: Hints
+) -> Iterator[tuple[Path | Folder, FileTable | FolderTable]]:
+    with located(source, settings.max_file_bytes) as found:
+        if isinstance(found, Path) and not found.is_file():
+            raise InputError(f"{source} is not a regular file, so it cannot be read again; save it to a file first.")
+        with open_found(found, settings, hints) as table:
+            refuse_to_overwrite(output, source)
+            if isinstance(found, Folder):
+                _check_folder_name(found, output)
+            else:
+                _check_file_name(table, found, output)
+            yield found, table
 
 
-def format_suffix(path: Path) -> str:
-    return (path.with_suffix("") if is_gzip_name(path) else path).suffix.lower()
+def _check_folder_name(source: Folder, output: Path) -> None:
+    if output.exists() or format_suffix(output.name) in (*FORMAT_OF_SUFFIX, ".txt", ".zip"):
+        raise InputError(
+            f"The copy of {source.name} is a folder of files, as it is; name a folder that is not there yet."
+        )
 
 
-def check_name(table: FileTable, source: Path, output: Path) -> None:
-    is_true_name = format_suffix(output) in (*table.suffixes, format_suffix(source))
-    if not is_true_name or (is_gzip_name(output) and not isinstance(table, TextTable)):
+def _check_file_name(table: FileTable | FolderTable, source: Path, output: Path) -> None:
+    if output.exists() and not output.is_file():
+        raise InputError(f"{output} is not a regular file; choose another name for the output.")
+    suffixes = table.suffixes if isinstance(table, FileTable) else (".zip",)
+    may_compress = isinstance(table, TextTable) or codec_named(source.name)
+    is_true_name = format_suffix(output.name) in (*suffixes, format_suffix(source.name))
+    if not is_true_name or (codec_named(output.name) and not may_compress):
         raise InputError(
             f"{output.name} names another format than that of {table.name}, which the copy keeps; "
-            f"end its name in {format_suffix(source) or table.suffixes[0]}."
+            f"end its name in {format_suffix(source.name) or suffixes[0]}."
         )
+
+
+def _write_file(table: FileTable | FolderTable, dropped: Collection[int], draft: Path) -> None:
+    if isinstance(table, FolderTable):
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            table.copy_without(dropped, lambda path: archive.open(path, "w", force_zip64=True))
+    else:
+        # Parquet that is named for its inner codec, as in `rows.parquet.gzip`, is not compressed again.
+        codec = codec_named(draft.name) if isinstance(table, TextTable) or table.is_compressed else None
+        with draft.open("wb") as file, compressing(file, codec) as stream:
+            table.copy_without(dropped, stream)
+
+
+def _write_folder(table: FolderTable, dropped: Collection[int], draft: Path, found: Folder, source: Location) -> None:
+    @contextmanager
+    def create(path: str) -> Iterator[IO[bytes]]:
+        (draft / path).parent.mkdir(parents=True, exist_ok=True)
+        with (draft / path).open("wb") as file:
+            yield file
+        _keep_private(found.files[path], draft / path, source)
+
+    draft.mkdir()
+    table.copy_without(dropped, create)
+    path, first = next(iter(found.files.items()))
+    _keep_private(first.parent if is_address(source) else first.parents[path.count("/")], draft, source)
+
+
+def _keep_private(original: Path, copy: Path, source: Location) -> None:
+    """The copy is as private as its source. Who may read an address is not known, so only its owner may read that."""
+    shutil.copymode(original, copy)
+    copy.chmod(copy.stat().st_mode & (0o700 if is_address(source) else 0o777) | 0o200)

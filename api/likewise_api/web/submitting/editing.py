@@ -104,6 +104,9 @@ def _warn_of_leftovers(draft: Draft, part: Part, new: Side) -> None:
 def _fit(draft: Draft, previews: Previews, changed: list[Part]) -> None:
     """Keeps each choice that a new file allows. A label that it lacks stays too, for the review to point at."""
     reference = draft.sides["reference"]
+    if "reference" in changed and reference.columns == [""] and (found := previews["reference"]) and found.shape:
+        for side in draft.sides.values():
+            side.columns = list(found.shape) if side is reference else [""] * len(found.shape)
     for part, side in draft.sides.items():
         if (found := previews[part]) is None or not {part, "reference"} & set(changed):
             continue
