@@ -1,5 +1,7 @@
 import datetime
 import gzip
+import io
+import tempfile
 
 import openpyxl
 import pyarrow.parquet
@@ -8,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from likewise.errors import InputError
-from likewise.readers import read_datasets, write_without
+from likewise.readers import File, read_datasets, write_without
+from likewise.readers.writing import stream_without
 from tests.readers.formats import LINES, ROWS, SETTINGS, TEXTS, WRITERS, as_parquet, delimited, grid, workbook
 
 
@@ -28,6 +31,16 @@ def test_exactly_the_numbered_rows_go(name, dropped, tmp_path_factory):
     kept = [row for number, row in enumerate(rows, 1) if number not in dropped]
     (dataset,) = read_datasets(output, settings=SETTINGS)
     assert (dataset.texts, dataset.row_count) == ([row["text"] for row in kept if row["text"]], len(kept))
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_stream_is_copied_in_its_own_format(name):
+    content = WRITERS[name]([*ROWS, *ROWS])
+    with tempfile.TemporaryFile() as output:
+        stream_without(File(name, io.BytesIO(content)), output, range(2, len(ROWS) + 2), SETTINGS)
+        assert read_datasets(File(name, output), settings=SETTINGS)[0].texts == TEXTS
+        output.seek(0)
+        assert output.read(2) == content[:2]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -14,7 +14,7 @@ from likewise.overwriting import refuse_to_overwrite
 from likewise.readers.compression import codec_named, compressing, format_suffix
 from likewise.readers.folders import FORMAT_OF_SUFFIX, FolderTable
 from likewise.readers.hints import NO_HINTS, Hints
-from likewise.readers.sources import open_found
+from likewise.readers.sources import File, open_file, open_found
 from likewise.readers.table import FileTable
 from likewise.readers.text import TextTable
 from likewise.settings import Settings
@@ -37,13 +37,22 @@ def write_without(
             with TemporaryDirectory(dir=output.parent, prefix=".likewise-") as folder:
                 draft = Path(folder, output.name)
                 if isinstance(found, Path):
-                    _write_file(table, dropped, draft)
+                    with draft.open("wb") as file:
+                        _write_file(table, dropped, file, draft.name)
                     _keep_private(found, draft, source)
                 elif isinstance(table, FolderTable):
                     _write_folder(table, dropped, draft, found, source)
                 draft.replace(output)
         except OSError as error:
             raise InputError(f"{output} cannot be written ({error.strerror}); choose another place.") from error
+
+
+def stream_without(
+    source: File, output: IO[bytes], row_numbers: Collection[int], settings: Settings, hints: Hints = NO_HINTS
+) -> None:
+    """For files that have no path. The copy is what `write_without` gives under the source's own name."""
+    with open_file(source, settings, hints) as table:
+        _write_file(table, frozenset(row_numbers), output, source.name)
 
 
 @contextmanager
@@ -82,14 +91,14 @@ def _check_file_name(table: FileTable | FolderTable, source: Path, output: Path)
         )
 
 
-def _write_file(table: FileTable | FolderTable, dropped: Collection[int], draft: Path) -> None:
+def _write_file(table: FileTable | FolderTable, dropped: Collection[int], file: IO[bytes], name: str) -> None:
     if isinstance(table, FolderTable):
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             table.copy_without(dropped, lambda path: archive.open(path, "w", force_zip64=True))
     else:
         # Parquet that is named for its inner codec, as in `rows.parquet.gzip`, is not compressed again.
-        codec = codec_named(draft.name) if isinstance(table, TextTable) or table.is_compressed else None
-        with draft.open("wb") as file, compressing(file, codec) as stream:
+        codec = codec_named(name) if isinstance(table, TextTable) or table.is_compressed else None
+        with compressing(file, codec) as stream:
             table.copy_without(dropped, stream)
 
 
