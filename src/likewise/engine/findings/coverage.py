@@ -7,9 +7,9 @@ from likewise.engine.findings.sides import Rows
 from likewise.engine.findings.support.figures import noise_of, to_figure
 from likewise.schema.figures import Figure
 
-# Naeem's default is 5. With 10, coverage predicted a trained model's F1 better on both tasks of `benchmarks/ranking.py`
-# that were tried.
-NEIGHBOURS = 10
+# A row's neighbourhood holds 1% of the reference, within these limits. On large references 10 predicted a trained
+# model's F1 better than Naeem's 5; on a small one, 10 reach so far that almost any file covers it.
+NEIGHBOUR_SHARE, MIN_NEIGHBOURS, MAX_NEIGHBOURS = 0.01, 3, 10
 ROUNDING = 1e-5
 # Neighbouring rows are covered or missed together, so the error is larger than that of independent rows. Set on
 # `benchmarks/ranking.py`, to bring the intervals near 95%.
@@ -26,9 +26,10 @@ def is_covered(real: Rows, embeddings: Floats, neighbours: int) -> Mask:
 
 def measure_coverage(reference: Rows, original: Rows) -> Figure:
     """The radii follow from the reference alone, so that a file cannot gain by having fewer rows."""
-    covered = is_covered(reference, original.embeddings, NEIGHBOURS)
+    neighbours = min(max(MIN_NEIGHBOURS, round(NEIGHBOUR_SHARE * len(reference))), MAX_NEIGHBOURS)
+    covered = is_covered(reference, original.embeddings, neighbours)
     noise = NOISE_FACTOR * noise_of(covered.astype(float), reference.corpus.text_hashes[reference.indices])
     # Among rows from one source, every order of nearness is equally likely, so the chance of a miss is hypergeometric.
-    others = len(reference) - 1 - np.arange(min(NEIGHBOURS, len(reference) - 1))
+    others = len(reference) - 1 - np.arange(neighbours)
     real_share = 1 - float(np.prod(others / (others + original.sampled)))
     return to_figure(float(covered.mean()), noise, len(reference), real_share, len(reference))

@@ -64,10 +64,10 @@ def _measure(title: str, unit: Literal["share", "number"], meaning: str) -> Call
 
 
 @_measure(
-    "Strict coverage",
+    "Coverage at equal size",
     "share",
     "Reference rows with a synthetic row as near as their fifth-nearest real row, among equally many of each. "
-    "Coverage itself allows the tenth-nearest, and takes all the sampled rows.",
+    "Coverage itself takes all the sampled rows, so it differs.",
 )
 def coverage(sides: Sides) -> Values:
     return [is_covered(sides.base, side.embeddings, neighbours=5).mean() for side in sides.rivals]

@@ -9,7 +9,7 @@ from likewise.arrays import Floats, Hashes
 from likewise.engine.scoring.randomness import row_keys, sampling_noise
 from likewise.schema.figures import Figure
 
-FIGURES_VERSION = 2
+FIGURES_VERSION = 3
 """Raise this with any change that moves utility or coverage. Text SQS has its own version, and keeps its series."""
 NORMAL_QUANTILE = 1.96
 
