@@ -132,11 +132,8 @@ def describe_sighting(sighting: Sighting) -> str:
 def describe_ranking(by: str, some_lack_it: bool = False) -> str:
     """A newer service may rank by something else."""
     basis = f"{TITLES[by] if by == 'score' else by}: {MEANINGS[by]}" if by in MEANINGS else by
-    return (
-        f"Ranked by {basis}. Runs marked = are too close to tell apart."
-        + " Runs that lack it, or had it measured on other labels or rows, follow by Text SQS." * some_lack_it
-        + " Runs that fail rank last, whatever they score."
-    )
+    others = f" Runs with no comparable {by} follow, by Text SQS." if some_lack_it else ""
+    return f"Ranked by {basis}.{others} Runs marked = are too close to tell apart, and runs that fail rank last."
 
 
 def describe_leaders(ranking: Ranking) -> str:
