@@ -28,10 +28,12 @@ VARIED = {
     "idempotency_key": "NULL",
     "created_at": "now() - n * interval '1 minute'",
     "score": "40 + 60 * random()",
+    "coverage": "40 + 60 * random()",
     "verdict": "(ARRAY['pass', 'review', 'fail'])[1 + n % 3]",
-    # No timed request reads a report, and the copies are only ranked, so both are cut short to save disk.
+    # No timed request reads a report, and the copies are only ranked, so these are cut short to save disk.
     "report": "''",
     "replicates": "substring(replicates for 768)",
+    "noise": "json_build_object('coverage', array_fill(0, ARRAY[64]))",
 }
 
 
