@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 import stat
 import zipfile
@@ -13,6 +14,7 @@ from likewise.client.uploads import as_file
 from likewise.errors import InputError, LimitError
 from likewise.overwriting import refuse_to_overwrite
 from likewise.readers import File, read_datasets, write_without
+from likewise.readers.writing import stream_without
 from likewise.schema.options import Options
 from likewise.schema.shards import locate
 from likewise.settings import Settings
@@ -68,6 +70,8 @@ def test_each_wrapping_is_read_copied_and_refused_when_cut_short(name, tmp_path)
     output = tmp_path / f"clean-{name}"
     write_without(folder_of(tmp_path, {name: content}) / name, output, {1}, SETTINGS)
     assert (read_at(output).texts, output.read_bytes()[:2]) == (TEXTS[1:], content[:2])
+    stream_without(File(name, io.BytesIO(content)), copy := io.BytesIO(), {1}, SETTINGS)
+    assert (read(copy.getvalue(), name).texts, copy.getvalue()[:2]) == (TEXTS[1:], content[:2])
     with pytest.raises(InputError, match="damaged"):
         read(content[:-20], name)
 

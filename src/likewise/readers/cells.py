@@ -57,6 +57,8 @@ def is_missing(value: object) -> bool:
 
 
 def spell(value: object) -> str:
+    if value is None:
+        return ""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):

@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,7 @@ ANY_KEY = "*"
 NAME = re.compile(r"(?!(?:\D*\d){3})[\w.\-/()$#]+(?: [\w.\-/()$#]+){0,2}")
 JSON_START = re.compile(r'\{\s*"|\[\s*["{]')
 DEEP_NEST = re.compile(r"(?:[\[{][^\[\]{}]*+){64}")
+NUMBERS = (int, float, Decimal)
 MAX_DEPTH = 200
 """A bound on the recursion, far deeper than files may nest."""
 
@@ -61,6 +63,8 @@ class Contents:
                 self._add(number, path, nested, depth + 1)
             else:
                 self._add_text(number, path, normalise(value))
+        elif type(value) in NUMBERS:
+            self._add_text(number, path, spell(value))
         elif isinstance(value, dict) and depth < MAX_DEPTH:
             for key, item in value.items():
                 if not is_name(name := str(key)):
@@ -72,9 +76,8 @@ class Contents:
                 self._add(number, path, item, depth + 1)
         elif isinstance(value, dict | list | tuple):
             raise InputError(f"Row {number:,} nests its values more than {MAX_DEPTH} levels deep; flatten that row.")
-        elif (plain := plain_value(value)) is None:
-            self._add_text(number, path, "")
         else:
+            plain = plain_value(value)
             self._add(number, path, plain if isinstance(plain, list | tuple | dict) else spell(plain), depth + 1)
 
     def _add_text(self, number: int, path: FieldPath, text: str) -> None:
@@ -97,7 +100,7 @@ def _items(values: Sequence[object]) -> Sequence[object]:
     """A list of tokens is one text, and a vector holds none."""
     if all(isinstance(value, float) for value in values):
         return ()
-    if all(isinstance(value, int) or (isinstance(value, str) and " " not in value) for value in values):
+    if all(isinstance(value, int | Decimal) or (isinstance(value, str) and " " not in value) for value in values):
         return [", ".join(map(str, values))]
     return values
 
