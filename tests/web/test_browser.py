@@ -200,6 +200,7 @@ def test_back_gives_the_form_as_it_was_and_a_project_remembers_it(page, api):
     choose(page, "Reference text", "reply")
     choose(page, "Reference label", "label")
     page.get_by_label("Run name").fill("typed last")
+    expect(page.locator("#plan")).to_contain_text("typed last")
     first = score(page, api)
     page.go_back()
     expect(page.get_by_label("Run name")).to_have_value("typed last")

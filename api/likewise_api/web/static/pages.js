@@ -109,10 +109,10 @@ function keepInStep(form) {
   }
 
   form.addEventListener("change", () => refresh());
-  // The project is typed last, and the plan should be there before the field is left.
-  form.elements.project.addEventListener("input", () => {
+  // The last field may never be left, and the plan should show it before Score is pressed.
+  form.addEventListener("input", () => {
     clearTimeout(typing);
-    typing = setTimeout(refresh, 400);
+    typing = setTimeout(refresh, 500);
   });
   // Pressing a button ends an edit, whose answer must not move the button from under the pointer.
   form.addEventListener("pointerdown", ({ target }) => {
