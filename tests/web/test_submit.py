@@ -1,11 +1,16 @@
+import io
 import random
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from starlette.datastructures import UploadFile
 
 from likewise.schema.options import OPTIONS, Options
 from likewise.schema.requests import Submission
 from likewise.service.store.datasets import CHUNK_BYTES
+from likewise.settings import Settings
+from likewise_api.web.submitting.files import Shelf
 from tests.report.page import Page
 from tests.web.support import SubmitForm, table, text_of, upload, worker_paused
 
@@ -131,6 +136,20 @@ def test_the_rows_and_columns_of_a_stored_file_of_several_chunks_are_shown(form,
     form.send(synthetic=str(api.upload(path).id))
     assert form.choices["synthetic_column_0"] == ["", "review", "blob"]
     assert "300 rows" in form.text
+
+
+def test_a_file_whose_columns_cannot_be_listed_is_refused_and_not_taken_for_bare_text(monkeypatch):
+    monkeypatch.setattr("likewise.readers.previews.run_apart", lambda *_: None)
+    shelf = Shelf.of(SimpleNamespace(backend=SimpleNamespace(settings=Settings())), {})
+    side = shelf.store(UploadFile(io.BytesIO(b"PAR1\x15"), filename="a.parquet"))
+    assert (side.dataset, "to list its columns" in side.refusal) == (None, True)
+
+
+def test_a_file_over_the_limit_takes_the_place_of_the_last_one(form):
+    form.send(**files("text"))
+    form.fields["synthetic_file"] = "huge.csv"
+    assert form.send(None) is None
+    assert "huge.csv holds more than" in form.mistake("synthetic")
 
 
 def test_another_teams_dataset_and_another_sign_ins_form_cannot_be_opened(form, visit, example):

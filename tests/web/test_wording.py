@@ -99,3 +99,15 @@ def test_a_forms_error_stands_beside_its_field_with_what_was_typed(team, visit, 
         [form] = (each for each in reply.text.split("</form>") if f'action="{address}"' in each)
         assert words in Page(form).text
         assert fields_of(reply, field) == {field: typed}
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ("tag=main&tag=a%3Db", "Tag Tag: give key=value, such as branch=main. And tag"),
+        ("min_score=high", "Lowest score Lowest score: it must be a number. Highest score"),
+        ("cursor=x", "Apply This page of the list is out of date."),
+    ],
+)
+def test_a_filters_error_stands_beside_its_field(visit, example, query, shown):
+    assert shown in text_of(visit(example.team)[0].get(f"{example.address}?{query}"))

@@ -51,7 +51,7 @@ class Shelf:
     def store(self, upload: UploadFile) -> Side:
         settings, filename = self.access.backend.settings, plain_filename(upload.filename or "")
         try:
-            preview(File(filename, upload.file), settings, self.hints).require_rows()
+            _seen(preview(File(filename, upload.file), settings, self.hints)).require_rows()
             with self.access.transaction() as session:
                 dataset = DatasetInfo.model_validate(datasets.save_dataset(session, filename, upload.file, settings))
         except InputError as error:
@@ -83,13 +83,23 @@ class Shelf:
         if dataset is None:
             return Opened(fault=f"{side.filename} was deleted; upload it again, or choose another.")
         try:
-            return Opened(dataset, _preview(self, dataset.id, side.filename))
+            return Opened(dataset, _seen(_preview(self, dataset.id, side.filename)))
         except InputError as error:
             return Opened(dataset, fault=str(error))
 
     def find(self, dataset_id: UUID) -> DatasetInfo:
         with self.access.transaction() as session:
             return DatasetInfo.model_validate(datasets.find_dataset(session, str(dataset_id)))
+
+
+def _seen(found: Preview) -> Preview:
+    """Without its columns, the form could not say what will be scored."""
+    if not (found.is_whole or found.row_count):
+        raise InputError(
+            f"{found.name} takes too much memory or time for this page to list its columns; save it as JSON Lines, "
+            "or send it with `likewise submit`."
+        )
+    return found
 
 
 @lru_cache(maxsize=64)
