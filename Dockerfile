@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 RUN python -m venv /opt/likewise
 WORKDIR /source
 COPY constraints.txt .
@@ -10,7 +10,7 @@ RUN --mount=type=cache,target=/root/.cache/pip [ "$TORCH_BUILD" = cuda ] || \
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/pip /opt/likewise/bin/pip install --constraint constraints.txt .
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 # The folder is made here so that a volume mounted on it starts out with this owner.
 RUN useradd --create-home --uid 10001 likewise && install -d -o likewise -g likewise /cache
 COPY --from=build /opt/likewise /opt/likewise

@@ -39,9 +39,3 @@ def test_no_public_name_is_lost():
 )
 def test_each_entry_point_imports_only_what_it_needs(code, unwanted):
     assert not imported_by(code) & unwanted
-
-
-def test_no_pattern_repeats_a_group_possessively():
-    """Early releases of Python 3.11, Debian 12's among them, match those wrongly. An atomic group is safe."""
-    sources = Path(likewise.__file__).parent.rglob("*.py")
-    assert [path.name for path in sources if re.search(r"\)[*+?]\+", path.read_text(encoding="utf-8"))] == []

@@ -5,20 +5,15 @@ import gzip
 import io
 import lzma
 import re
-import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import contextmanager, nullcontext
 from pathlib import PurePath
 from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 from likewise.errors import InputError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 
 class Codec(NamedTuple):
