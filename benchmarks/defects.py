@@ -52,7 +52,11 @@ PREAMBLES = {
 
 
 def sentences(name: str) -> list[str]:
-    pieces = (piece.strip() for text in read_texts(name) for piece in SentenceBreaker(text, ""))
+    return [sentence for text in read_texts(name) for sentence in sentences_of(text)]
+
+
+def sentences_of(text: str) -> list[str]:
+    pieces = (piece.strip() for piece in SentenceBreaker(text, ""))
     return [piece for piece in pieces if any(map(str.isalpha, piece))]
 
 

@@ -36,9 +36,10 @@ SIZES = ((100, 100), (1_000, 1_000), (5_000, 5_000), (2_000, 200), (200, 2_000),
 EMBEDDINGS: dict[str, Floats] = {}
 
 
-def sample_of(texts: Sequence[str], side: str, seed: int) -> Sample:
+def sample_of(texts: Sequence[str], side: str, seed: int, labels: Sequence[str] | None = None) -> Sample:
     rows = {number: unicodedata.normalize("NFC", text.strip()) for number, text in enumerate(texts, 1) if text.strip()}
-    corpus = build_corpus(Dataset(side, None, 1, len(texts), list(rows.values()), list(rows)))
+    kept_labels = labels and [labels[number - 1] for number in rows]
+    corpus = build_corpus(Dataset(side, None, 1, len(texts), list(rows.values()), list(rows), kept_labels))
     indices = draw(corpus, 2_000, seed, side)
     return Sample(corpus, indices, embeddings_of([corpus.dataset.texts[index] for index in indices]))
 

@@ -23,7 +23,7 @@ ODD_SIDES = {
 
 def assert_sound(diagnosis, synthetic, reference):
     json.dumps(diagnosis.model_dump(), allow_nan=False)
-    assert [check.kind for check in diagnosis.checks] == list(KINDS)
+    assert [check.kind for check in diagnosis.checks] == [kind for kind in KINDS if kind != "mismatched_pairs"]
     assert {check.kind for check in diagnosis.checks if check.status == "raised"} == set(kinds_of(diagnosis))
     assert all(check.note for check in diagnosis.checks if check.status == "not_run")
     for finding in diagnosis.findings:

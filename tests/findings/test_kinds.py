@@ -40,6 +40,7 @@ def test_clean_text_passes_every_check():
     diagnosis = diagnose_texts(REFERENCE, CLEAN)
     assert diagnosis.verdict == "pass"
     expected = {kind: "not_run" if declared.needs_labels else "clear" for kind, declared in KINDS.items()}
+    del expected["mismatched_pairs"]
     assert {check.kind: check.status for check in diagnosis.checks} == expected
 
 

@@ -14,6 +14,7 @@ from likewise.engine.findings.label_column import obvious_label_column
 from likewise.engine.findings.privacy.audit import Audit, audit
 from likewise.engine.findings.privacy.outcomes import UNSCORED, privacy_outcomes
 from likewise.engine.findings.registry import diagnose, sum_up
+from likewise.engine.findings.support.exchanges import Prompts, remembering
 from likewise.engine.findings.support.figures import mean_figure
 from likewise.engine.findings.support.outcome import Outcome
 from likewise.engine.scoring.classic import CLASSIC_ROWS, classic_scores, mean_classic_scores
@@ -65,13 +66,15 @@ def analyse(
 
     samples = {part: [each[part] for each, _ in embedded] for part in counted[0]}
     steps = len(counted) + 1
-    audited = audit(counted, options, embed_texts, samples, tracker.step("checking", 0, steps), reference_memo)
+    recall = remembering(embed_texts, samples)
+    audited = audit(counted, options, recall, samples, tracker.step("checking", 0, steps), reference_memo)
     several = len(counted) > 1
     columns = []
     for index, (sampled, classic) in enumerate(embedded):
         tracker.step("checking", index + 1, steps)
         leaks = privacy_outcomes(audited, [index] if several else None)
-        columns.append(_analyse_column(sampled, classic, leaks, options))
+        prompts = Prompts(counted[:index], recall, audited.meaning.template, splits_chats=not options.role)
+        columns.append(_analyse_column(sampled, classic, leaks, prompts, options))
 
     diagnosis = _merge_diagnoses(columns, audited) if several else columns[0].diagnosis
     overall = {
@@ -112,11 +115,11 @@ def _embed_column(
 
 
 def _analyse_column(
-    samples: Mapping[Part, Sample], classic: ClassicScores, leaks: Sequence[Outcome], options: Options
+    samples: Mapping[Part, Sample], classic: ClassicScores, leaks: Sequence[Outcome], prompts: Prompts, options: Options
 ) -> _Column:
     reference, synthetic = samples["reference"], samples["synthetic"]
     headline = estimate(reference, synthetic)
-    diagnosis = diagnose(reference, synthetic, samples.get("holdout"), options.seed, leaks)
+    diagnosis = diagnose(reference, synthetic, samples.get("holdout"), options.seed, leaks, prompts)
     return _Column(samples, headline, classic, diagnosis, _chart(reference, synthetic, headline))
 
 

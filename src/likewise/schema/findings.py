@@ -27,6 +27,8 @@ class Finding(Record):
     """Key phrases that name a topic or a wording. Each occurs in at least 10 rows."""
     column: str | None = None
     """Set when several columns were scored."""
+    severe: bool = False
+    """Whether the labels, or the pairs, are mostly wrong or no better than random. The verdict is then `fail`."""
 
 
 class Check(Record):
@@ -37,7 +39,7 @@ class Check(Record):
     share: float | None = None
     expected_share: float | None = None
     rows: list[int] = []
-    """The matches of a privacy check, listed even when they are no finding."""
+    """Those of a privacy, label or pair finding, and those that a check saw but that are no finding."""
     note: str | None = None
     """Why the check did not run, or why its matches are no finding."""
 
@@ -88,6 +90,8 @@ class Excerpt(Record):
 class Example(Record):
     synthetic: Excerpt | None = None
     reference: Excerpt | None = None
+    note: str | None = None
+    """What is wrong with the row, where its text does not show that."""
 
 
 class Evidence(Record):
@@ -135,7 +139,7 @@ class Membership(Record):
 class Diagnosis(Record):
     verdict: Open[Verdict]
     findings: list[Finding]
-    """Privacy findings first, then by size of effect."""
+    """Privacy findings first, then the others that fail, and then by size of effect."""
     checks: list[Check]
     measures: list[Measure]
     utility: Figure | None = None

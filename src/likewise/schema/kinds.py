@@ -14,9 +14,10 @@ class Failure:
     explanation: str
     above_share: float | None = None
     """None if any share of rows fails."""
+    only_if_severe: bool = False
 
-    def applies_to(self, share: float) -> bool:
-        return self.above_share is None or share > self.above_share
+    def applies_to(self, share: float, severe: bool = False) -> bool:
+        return (self.above_share is None or share > self.above_share) and (severe or not self.only_if_severe)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Declaration:
     """Without one, the finding makes the verdict `review`."""
     cleaned: bool = False
     """Whether `clean` drops its rows."""
+    lists_rows: bool = False
+    """Whether its check lists the suspect rows too, as a privacy check does."""
     needs_labels: bool = False
     """Without a label column its check does not apply, which is no gap worth a mention."""
     checks: Mapping[str, int] = field(default_factory=dict)
@@ -44,6 +47,16 @@ MOSTLY_EMPTY = Failure(
     "Do not use this data: over half of its rows are empty.",
     "No score makes up for this: it describes only the rows that have text.",
     above_share=0.5,
+)
+WRONG_LABELS = Failure(
+    "Do not train on this data: its labels do not fit its text.",
+    "No score makes up for this: Text SQS does not read the labels.",
+    only_if_severe=True,
+)
+MISMATCHED = Failure(
+    "Do not train on this data: most answers do not fit their prompts.",
+    "No score makes up for this: Text SQS does not see which answer goes with which prompt.",
+    only_if_severe=True,
 )
 # For a result whose verdict came from another version's rules.
 UNEXPLAINED = Failure("Do not use this data: it fails a check.", "No score makes up for this. The findings say why.")
@@ -106,6 +119,21 @@ KINDS: dict[Kind, Declaration] = {
     "empty_rows": Declaration(
         "Empty rows", "A row has no text", failure=MOSTLY_EMPTY, cleaned=True, checks={"empty_rows": 10}
     ),
+    "wrong_labels": Declaration(
+        "Wrong labels",
+        "A row's text belongs to another label",
+        failure=WRONG_LABELS,
+        lists_rows=True,
+        needs_labels=True,
+        checks={"wrong_labels": 27},
+    ),
+    "mismatched_pairs": Declaration(
+        "Mismatched pairs",
+        "An answer does not belong to its prompt",
+        failure=MISMATCHED,
+        lists_rows=True,
+        checks={"mismatched_pairs": 28},
+    ),
     "low_utility": Declaration(
         "Low utility", "A model learns less from these rows than from as many real ones", needs_labels=True
     ),
@@ -129,17 +157,18 @@ def declaration_of(kind: Kind) -> Declaration:
     return KINDS.get(kind) or Declaration(kind.replace("_", " ").capitalize(), "")
 
 
-def importance(finding: Finding) -> tuple[bool, float]:
-    """A key that sorts privacy findings first, then by size of effect."""
-    return not declaration_of(finding.kind).privacy, finding.expected_share - finding.share
+def importance(finding: Finding) -> tuple[bool, bool, float]:
+    """A key that sorts privacy findings first, then the others that fail, and then by size of effect."""
+    return not declaration_of(finding.kind).privacy, not failure_of(finding), finding.expected_share - finding.share
+
+
+def failure_of(finding: Finding) -> Failure | None:
+    failure = declaration_of(finding.kind).failure
+    return failure if failure and failure.applies_to(finding.share, finding.severe) else None
 
 
 def failure_in(findings: Iterable[Finding]) -> Failure | None:
-    for finding in sorted(findings, key=importance):
-        failure = declaration_of(finding.kind).failure
-        if failure and failure.applies_to(finding.share):
-            return failure
-    return None
+    return next(filter(None, map(failure_of, sorted(findings, key=importance))), None)
 
 
 def verdict_of(findings: list[Finding]) -> Verdict:

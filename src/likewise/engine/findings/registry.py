@@ -11,6 +11,7 @@ from likewise.engine.findings.labels import compare_labels
 from likewise.engine.findings.measures import measure
 from likewise.engine.findings.quality.low_utility import judge_utility
 from likewise.engine.findings.sides import Comparison, Rows
+from likewise.engine.findings.support.exchanges import Prompts
 from likewise.engine.findings.support.outcome import Outcome
 from likewise.engine.findings.utility import train_and_test
 from likewise.engine.scoring.sample import Sample
@@ -18,7 +19,8 @@ from likewise.schema.findings import Diagnosis, Evidence
 from likewise.schema.kinds import KINDS, importance, verdict_of
 
 
-def _declared_checks() -> list[Callable[[Comparison], Outcome]]:
+def _declared_checks() -> list[Callable[[Comparison], Outcome | None]]:
+    """A check gives None where it has nothing to look at, such as pairs in one column of plain text."""
     turns = sorted((turn, name) for declared in KINDS.values() for name, turn in declared.checks.items())
     return [getattr(import_module(f"{__package__}.quality.{name}"), f"check_{name}") for _, name in turns]
 
@@ -27,11 +29,16 @@ CHECKS = _declared_checks()
 
 
 def diagnose(
-    reference: Sample, synthetic: Sample, holdout: Sample | None, seed: int, leaks: Sequence[Outcome] = ()
+    reference: Sample,
+    synthetic: Sample,
+    holdout: Sample | None,
+    seed: int,
+    leaks: Sequence[Outcome] = (),
+    prompts: Prompts | None = None,
 ) -> Diagnosis:
     """`leaks` are the privacy audit's outcomes. The evidence is always filled in, and is confidential."""
     whole = Comparison(
-        Rows.of(reference, seed), Rows.of(synthetic, seed), Rows.of(holdout, seed) if holdout else None, seed
+        Rows.of(reference, seed), Rows.of(synthetic, seed), Rows.of(holdout, seed) if holdout else None, seed, prompts
     )
     measures = measure(whole)
     is_copy = _copies(whole, leaks)
@@ -76,7 +83,8 @@ def run_checks(comparison: Comparison, leaks: Sequence[Outcome] = ()) -> list[Ou
     if leaked := [row for outcome in leaks if outcome.finding for row in outcome.finding.rows]:
         comparison = comparison.without({synthetic: np.isin(synthetic.corpus.dataset.row_numbers, leaked)})
     for check in CHECKS:
-        outcome = check(comparison)
+        if (outcome := check(comparison)) is None:
+            continue
         earlier = outcomes.setdefault(outcome.check.kind, outcome)
         if outcome.finding and not earlier.finding:
             outcomes[outcome.check.kind] = outcome

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Floats, Integers, Mask
+from likewise.engine.findings.support.exchanges import Prompts
 from likewise.engine.findings.support.significance import is_significant
 from likewise.engine.findings.support.words import Words, words_of
 from likewise.engine.scoring.sample import Sample, draw
@@ -124,6 +125,7 @@ class Comparison:
     synthetic: Rows
     holdout: Rows | None
     seed: int
+    prompts: Prompts | None = None
 
     @property
     def real(self) -> Rows:
@@ -170,7 +172,7 @@ class Comparison:
             return self
         left = {side: side.without(explained[side]) if side in explained else side for side in self.sides}
         holdout = None if self.holdout is None else left[self.holdout]
-        return Comparison(left[self.reference], left[self.synthetic], holdout, self.seed)
+        return replace(self, reference=left[self.reference], synthetic=left[self.synthetic], holdout=holdout)
 
 
 def affinity(similarities: Floats) -> Floats:

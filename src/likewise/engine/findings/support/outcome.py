@@ -36,11 +36,12 @@ def clear(
 
 def raised(finding: Finding, examples: Iterable[Example] = (), explains: "Explained | None" = None) -> Outcome:
     """Only the first few `examples` are read, so pass a generator."""
+    declared = KINDS[finding.kind]
     check = Check(
         kind=finding.kind,
         status="raised",
         share=finding.share,
         expected_share=finding.expected_share,
-        rows=finding.rows if KINDS[finding.kind].privacy else [],
+        rows=finding.rows if declared.privacy or declared.lists_rows else [],
     )
     return Outcome(check, finding, list(islice(examples, MAX_EXAMPLES)), explains or {})
