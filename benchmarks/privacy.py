@@ -24,6 +24,7 @@ from likewise.engine.findings.privacy.matching import Matcher
 from likewise.engine.scoring.sample import Sample, draw
 from likewise.engine.text.counting import Counted, count_rows
 from likewise.engine.text.memo import keep_nothing
+from likewise.engine.text.segmentation import split_words
 from likewise.readers.inputs import read_pairings, select_parts
 from likewise.schema.options import Columns, Options
 from likewise.schema.progress import Tracker, ignore_progress
@@ -87,19 +88,24 @@ def splits(names: Sequence[str], seeds: int, show: bool, *, twin_free: bool) -> 
 
 
 def copied(names: Sequence[str], seeds: int) -> Iterator[Sequence[object]]:
-    """The reference keeps its own repeats, and holds the copied record up to five times."""
+    """The reference keeps its own repeats, and holds each copied record up to five times.
+
+    A row's fate depends on the reference alone, so one file can try many copies.
+    """
     for name in names:
         rows, column = load_corpus(name)
-        long = [row for row, times in Counter(map(text_of, rows)).items() if len(row.split()) >= 20 or len(row) > 120]
         by_text = {text_of(row): row for row in rows}
+        long = [text for text in by_text if len(split_words(text)) >= 20]
         for size in sizes_of(rows):
-            failed = 0
+            failed = tried = 0
             for rng in (Random(f"{size} {seed}") for seed in range(seeds)):
-                text, (ours, theirs) = rng.choice(long), random_split(len(rows), size, rng)
-                reference = [rows[n] for n in ours if text_of(rows[n]) != text] + [by_text[text]] * rng.randint(1, 5)
-                synthetic = [by_text[text], *(rows[n] for n in theirs[:20])]
-                failed += any(leak.copy.row == 1 for leak in matches(counted(reference, synthetic, column)))
-            yield name, f"{size:,}", f"{failed} of {seeds}"
+                texts, (ours, theirs) = rng.sample(long, min(size // 10, len(long))), random_split(len(rows), size, rng)
+                reference = [rows[n] for n in ours if text_of(rows[n]) not in texts]
+                reference += [by_text[text] for text in texts for _ in range(rng.randint(1, 5))]
+                synthetic = [*map(by_text.get, texts), *(rows[n] for n in theirs[:20])]
+                found = {leak.copy.row for leak in matches(counted(reference, synthetic, column))}
+                failed, tried = failed + sum(row <= len(texts) for row in found), tried + len(texts)
+            yield name, f"{size:,}", f"{failed:,} of {tried:,}"
 
 
 def reworded(names: Sequence[str], seeds: int) -> Iterator[Sequence[object]]:

@@ -209,3 +209,9 @@ def test_short_rows_with_a_word_changed_leak_only_in_numbers():
     edited = [f"{part(text, 0, 5)} changed {part(text, 6, 10)}" for text in short]
     assert found(short, edited[:1] + SYNTHETIC[:199]) == {}
     assert found(short, edited[:10] + SYNTHETIC[:190]) == {"near_copies": FIRST_TEN}
+
+
+def test_a_record_held_five_times_stays_a_record_beside_its_variants():
+    record = REFERENCE[0]
+    reference = [*REFERENCE, *[record] * 4, f"hello {record}", f"{record} thanks"]
+    assert found(reference, [record, *SYNTHETIC]) == {"copied_rows": [1]}

@@ -28,7 +28,8 @@ class Tally:
     """The rare ones, ascending: the high bits of each one's hash, over its position."""
 
 
-def tally(words: Words, length: int, is_common_record: Mask) -> Tally:
+def tally(words: Words, length: int, weights: NDArray[np.int8]) -> Tally:
+    """`weights` say, for each word, how many holders its text counts for."""
     grams, positions = words.ngrams(length)
     entries = grams & ~POSITION | positions.astype(np.uint64)
     del grams
@@ -41,12 +42,11 @@ def tally(words: Words, length: int, is_common_record: Mask) -> Tally:
     is_fresh[1:] |= records[1:] != records[:-1]
     firsts = np.flatnonzero(is_first)
     sizes = np.diff(firsts, append=len(entries))
-    weights = is_fresh * np.where(is_common_record, MAX_HOLDERS + 1, 1).astype(np.int32)[records]
     del records
     sightings, holders = np.zeros((2, len(words.hashes)), np.int32)
     is_repeat = np.zeros(len(words.hashes), bool)
     sightings[positions] = np.repeat(sizes.astype(np.int32), sizes)
-    holders[positions] = np.repeat(np.add.reduceat(weights, firsts, dtype=np.int32), sizes)
+    holders[positions] = np.repeat(np.add.reduceat(is_fresh * weights[positions], firsts, dtype=np.int32), sizes)
     is_repeat[positions] = ~is_fresh
     is_indexed = (holders <= MAX_HOLDERS) & (~is_repeat | (sightings <= MAX_SIGHTINGS))
     return Tally(sightings, holders, is_repeat, entries[is_indexed[positions]])

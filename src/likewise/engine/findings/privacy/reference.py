@@ -79,23 +79,26 @@ def _model(own: Cells, common: Cells) -> Arrays:
     own_words = own.row_words()
     words = own_words + replace(common, rows=np.arange(len(common))).row_words()
     size, records = len(own_words.hashes), len(own_words.counts)
-    is_common_record = np.arange(len(words.counts)) >= records
+    # A text that is there several times holds its wording once, or its own repeats would make that common.
+    is_first = np.zeros(len(own), np.int8)
+    is_first[np.unique(own.keys, return_index=True)[1]] = 1
+    weights = np.pad(np.repeat(is_first, own.counts), (0, len(words.hashes) - size), constant_values=MAX_HOLDERS + 1)
     del own_words
 
-    singles = tally(words, 1, is_common_record)
+    singles = tally(words, 1, weights)
     chances = np.maximum(singles.sightings - 1, 1).astype(np.float32) / max(len(words.hashes), MIN_WORDS_SEEN)
-    pairs = tally(words, 2, is_common_record)
+    pairs = tally(words, 2, weights)
     _learn(chances, pairs, singles, 2)
     traits = find_traits(own, singles.holders[:size])
     name_index = pairs.index[may_start_a_name(traits)[(pairs.index & POSITION).astype(np.int64)]]
     del singles
-    short = tally(words, SHORT, is_common_record)
+    short = tally(words, SHORT, weights)
     _learn(chances, short, pairs, SHORT)
     is_free = covered(short.holders > max(MAX_HOLDERS, TEMPLATE_SHARE * records), SHORT)
     is_free |= np.roll(short.is_repeat, SHORT - 1)
     short_index = short.index
     del pairs, short
-    long = tally(words, LONG, is_common_record)
+    long = tally(words, LONG, weights)
     is_free |= covered(long.holders > MAX_HOLDERS, LONG)
     bits = np.where(is_free, 0, np.maximum(-np.log2(chances), LEAST_BITS))[:size].astype(np.float32)
     return [bits, traits, short_index, long.index, name_index]
