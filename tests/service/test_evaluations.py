@@ -55,7 +55,7 @@ def test_frames_keep_their_row_numbers(team):
     assert result.findings[0].rows == list(range(3, 31))
     assert (len(result.columns), result.statistics.reference.column_count, result.method.holdout.sample_size) == (
         2,
-        2,
+        3,
         60,
     )
 
