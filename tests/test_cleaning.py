@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from likewise.engine.cleaning import clean
 from likewise.engine.evaluate import evaluate
+from likewise.engine.sifting import clean
 from likewise.errors import InputError
 from likewise.schema.kinds import PRIVACY_KINDS
 from tests.findings.privacy.rows import part, rows

@@ -8,9 +8,10 @@ from likewise.installation import require_full_package
 
 if TYPE_CHECKING:
     from likewise.client.client import Client
-    from likewise.engine.cleaning import clean
     from likewise.engine.evaluate import evaluate
+    from likewise.engine.gaps import gaps
     from likewise.engine.rank import rank
+    from likewise.engine.sifting import clean, select
     from likewise.judging.gate import gate
     from likewise.schema.analysis import Analysis
     from likewise.schema.result import Result
@@ -28,8 +29,10 @@ __all__ = [
     "ServiceError",
     "clean",
     "evaluate",
+    "gaps",
     "gate",
     "rank",
+    "select",
 ]
 
 # Loaded on first use, so that the API and quick commands do not pay for the scoring libraries.
@@ -37,10 +40,12 @@ _HOMES = {
     "Analysis": "schema.analysis",
     "Client": "client.client",
     "Result": "schema.result",
-    "clean": "engine.cleaning",
+    "clean": "engine.sifting",
     "evaluate": "engine.evaluate",
+    "gaps": "engine.gaps",
     "gate": "judging.gate",
     "rank": "engine.rank",
+    "select": "engine.sifting",
 }
 
 

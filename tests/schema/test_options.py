@@ -44,7 +44,7 @@ def test_the_reports_command_gives_the_same_options(monkeypatch, options):
 
 def test_clean_takes_only_its_own_options(monkeypatch):
     words = ["clean", "a.csv", "b.csv", "--output", "c.csv", "--role", "user"]
-    passed = keywords_passed(monkeypatch, "likewise.engine.cleaning.clean", words)
+    passed = keywords_passed(monkeypatch, "likewise.engine.sifting.clean", words)
     assert (passed["role"], "seed" in passed) == ("user", False)
     assert CliRunner().invoke(app, [*words, "--seed", "1"]).exit_code == 2
     monkeypatch.undo()

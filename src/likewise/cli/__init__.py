@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from likewise import __version__
-from likewise.cli import admin, datasets, history, offline, operate, ranking, runs, team
+from likewise.cli import admin, datasets, history, offline, operate, ranking, runs, sifting, team
 from likewise.cli.output import say
 from likewise.errors import InputError, LikewiseError
 from likewise.installation import require_full_package
@@ -28,12 +28,12 @@ def _in_full_package(command: Any) -> Any:
 
 
 # The thin client shows these commands' help, but does not run them.
-for group in (offline.app, ranking.app, operate.app, admin.teams, admin.tokens, admin.grants):
+for group in (offline.app, ranking.app, sifting.app, operate.app, admin.teams, admin.tokens, admin.grants):
     for registered in group.registered_commands:
         registered.callback = _in_full_package(registered.callback)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for group in (offline.app, ranking.app, runs.app, history.app, operate.app):
+for group in (offline.app, ranking.app, sifting.app, runs.app, history.app, operate.app):
     app.add_typer(group)
 app.add_typer(datasets.app, name="dataset", no_args_is_help=True)
 app.add_typer(team.app, name="team", no_args_is_help=True)

@@ -1,4 +1,4 @@
-"""Commands that need no service."""
+"""Scoring with no service."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option, Typer
 
 from likewise.cli import parameters as p
-from likewise.cli.output import end_gate, print_json, progress_bar, save
-from likewise.cli.scoring_options import Chosen, CleaningCommand, ScoringCommand
+from likewise.cli.output import end_gate, print_json, progress_bar, save, say
+from likewise.cli.scoring_options import Chosen, ScoringCommand
 
 app = Typer()
 
@@ -21,6 +21,9 @@ def score(
     holdout: p.Holdout = None,
     options: Chosen = None,
     report: p.Report = None,
+    row_table: Annotated[
+        Path | None, Option(metavar="FILE", help="Save a line for each synthetic row, as CSV, JSON Lines or Parquet.")
+    ] = None,
     include_text: p.IncludeText = False,
     gate: Annotated[
         bool, Option("--gate", help="Exit 1 if the verdict is fail. The next three options imply it.")
@@ -34,10 +37,13 @@ def score(
     from likewise.cli.views import show_decision, show_result
     from likewise.engine.evaluate import evaluate
     from likewise.judging.gate import gate as decide
+    from likewise.report.tables import check_table_name
     from likewise.schema.requests import GateRules
 
-    for output in (report, summary):
+    for output in (report, summary, row_table):
         p.check_output(output, reference, synthetic, holdout)
+    if row_table:
+        check_table_name(row_table)
     rules = GateRules.checked(min_score=min_score, fail_on=fail_on or [])
     with progress_bar() as on_stage:
         result = evaluate(
@@ -59,35 +65,8 @@ def score(
             show_decision(decision)
     if report:
         save(report, result.to_html(), "report")
+    if row_table and result.row_table:
+        result.row_table.save(row_table)
+        say(f"Saved the row table as {row_table}")
     if decision:
         end_gate(decision, summary)
-
-
-@app.command(cls=CleaningCommand)
-def clean(
-    reference: p.Reference,
-    synthetic: p.Synthetic,
-    output: Annotated[Path, Option(metavar="FILE", help="Where to write the rows that are kept.")],
-    column: p.Column = None,
-    synthetic_column: p.SyntheticColumn = None,
-    holdout: p.Holdout = None,
-    options: Chosen = None,
-    json: p.Json = False,
-) -> None:
-    """Drop the synthetic rows that leak, repeat, loop, hold debris or are empty."""
-    from likewise.cli.views import show_cleaned
-    from likewise.engine import cleaning
-
-    p.check_output(output, reference, synthetic, holdout)
-    with progress_bar() as on_stage:
-        cleaned = cleaning.clean(
-            reference,
-            synthetic,
-            output,
-            column=column,
-            synthetic_column=synthetic_column,
-            holdout=holdout,
-            on_stage=on_stage,
-            **options,
-        )
-    print_json(cleaned) if json else show_cleaned(cleaned, output)

@@ -1,20 +1,17 @@
 """How results look on a terminal."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from rich.padding import Padding
 from rich.text import Text
 
 from likewise.cli.output import is_narrow, local_time, show, styled, table
-from likewise.schema.cleaned import Cleaned
 from likewise.schema.figures import FIGURE_NAMES, RANKED_BY, Figure, Measured, RankedBy
 from likewise.schema.findings import SIDES, Evidence, Finding, Verdict
-from likewise.schema.kinds import declaration_of
 from likewise.schema.ranking import RankedRun, Ranking
 from likewise.schema.responses import Comparison, Decision, Difference, Evaluation, Gate, Leaderboard, Standing, Summary
 from likewise.schema.result import Result, Score, format_score
-from likewise.schema.scope import describe_checked, describe_scope
+from likewise.schema.scope import describe_scope
 from likewise.schema.wording import (
     SCORES,
     SERIES_BASIS,
@@ -166,29 +163,14 @@ def show_decision(decision: Decision) -> None:
     show(*(f"- {reason}" for reason in decision.reasons), *(styled(note, "yellow") for note in decision.notes))
 
 
-def show_cleaned(cleaned: Cleaned, output: Path) -> None:
-    show(f"Kept {cleaned.rows_kept:,} of {cleaned.rows_read:,} rows in {output}")
-    for heading, kinds in (("Dropped", cleaned.dropped), ("Kept, as the reference is public", cleaned.public_matches)):
-        if kinds:
-            lines = (
-                (kind, f"{len(rows):,}", declaration_of(kind).meaning, _list_rows(rows)) for kind, rows in kinds.items()
-            )
-            show("", table([heading, ">Count", "Why", "Rows"], lines))
-    if (left := cleaned.reworded_rows_left) is not None:
-        estimate = f"about {left:,}" if left else "next to none"
-        warning = f"Rewording is found by statistics, so some reworded rows may remain: {estimate} by our estimate."
-        show("", styled(f"{warning} Only generating again, without real rows to rewrite, is safe.", "yellow"))
-    show("", *(styled(sentence, "dim") for sentence in describe_checked(cleaned.checked)))
-
-
-def _list_rows(rows: Sequence[int]) -> str:
+def list_rows(rows: Sequence[int]) -> str:
     more = len(rows) - LISTED_ROWS
     return ", ".join(map(str, rows[:LISTED_ROWS])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _show_findings(findings: Iterable[Finding], evidence: Sequence[Evidence]) -> None:
     for finding in findings:
-        rows = _list_rows(finding.rows)
+        rows = list_rows(finding.rows)
         lines = [styled(finding.message), styled(finding.advice)]
         lines += [styled(f"{finding.side.capitalize()} rows {rows}", "dim")] if rows else []
         lines += [
@@ -237,7 +219,7 @@ def _show_inputs(result: Result) -> None:
         if check.status == "clear" and check.rows:
             show(
                 styled(
-                    f"No finding, but {check.kind} matched rows {_list_rows(check.rows)}. {check.note or ''}", "yellow"
+                    f"No finding, but {check.kind} matched rows {list_rows(check.rows)}. {check.note or ''}", "yellow"
                 )
             )
     show(*(styled(sentence, "dim") for sentence in describe_scope(result)))

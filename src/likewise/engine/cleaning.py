@@ -1,67 +1,61 @@
-"""Writes a synthetic file again, without the rows that leak, repeat, loop, hold debris or are empty."""
+"""Decides which rows `clean` drops: those that leak, repeat, loop, hold debris or are empty."""
 
-from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from likewise.arrays import Floats, Mask
 from likewise.engine import defects
-from likewise.engine.embedding import embed
-from likewise.engine.evaluate import kept_encoder
+from likewise.engine.embedding import Encoder, VectorCache, embed
 from likewise.engine.findings.privacy.audit import Audit, audit
 from likewise.engine.findings.privacy.leaks import by_kind, rows_of
+from likewise.engine.findings.privacy.prose import Embed
+from likewise.engine.flagging import flagged_rows
 from likewise.engine.text.counting import Counted, count_rows
-from likewise.overwriting import refuse_to_overwrite
-from likewise.readers import Hints, Source, check_copy, write_without
-from likewise.readers.inputs import Part, read_pairings, select_parts
+from likewise.readers.inputs import Pairing, Part
 from likewise.schema.cleaned import Cleaned
 from likewise.schema.findings import SIDES, Kind
-from likewise.schema.keywords import with_keywords
-from likewise.schema.kinds import CLEANED_KINDS
-from likewise.schema.options import CLEAN_OPTIONS, Columns, Options
+from likewise.schema.kinds import CLEANED_KINDS, KINDS
+from likewise.schema.options import Options
 from likewise.schema.progress import OnProgress, OnStage, Tracker, ignore_progress
-from likewise.settings import Settings, load_settings
 
 
-@with_keywords(CLEAN_OPTIONS)
-def clean(
-    reference: Source,
-    synthetic: str | PathLike[str],
-    output: str | PathLike[str],
-    *,
-    column: Columns = None,
-    synthetic_column: Columns = None,
-    holdout: Source | None = None,
-    settings: Settings | None = None,
+@dataclass(frozen=True)
+class Screening:
+    columns: Sequence[Counted]
+    audited: Audit
+    reasons: dict[int, Kind]
+    """For each row that is dropped, by its number."""
+    embed: Embed
+
+
+def screen(
+    pairings: Sequence[Pairing],
+    also: Collection[Kind],
+    options: Options,
+    encoder: Encoder,
+    caches: Mapping[Part, VectorCache],
     on_stage: OnStage = ignore_progress,
-    **options: Any,
-) -> Cleaned:
-    """Every row is checked, so scoring `output` with the same reference and options gives no privacy finding."""
-    settings, chosen = settings or load_settings(), Options.checked(**options)
-    selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
-    refuse_to_overwrite(Path(output), reference, synthetic, holdout)
-    check_copy(Path(synthetic), Path(output), settings, Hints.of(chosen))
-    on_stage("reading", 0)
-    tracker = Tracker(on_stage)
-    columns = count_rows(read_pairings(selections, chosen, settings), tracker)
+) -> Screening:
+    """The rows of any finding of a kind in `also` go too."""
 
-    def embed_texts(_part: Part, texts: Sequence[str], on_progress: OnProgress) -> Floats:
-        return embed(texts, kept_encoder(settings), on_progress=on_progress).whole
+    def embed_texts(part: Part, texts: Sequence[str], on_progress: OnProgress) -> Floats:
+        return embed(texts, encoder, caches[part], on_progress).whole
 
+    tracker, steps = Tracker(on_stage), 1 + bool(also)
+    columns = count_rows(pairings, tracker)
     # A holdout excuses no leak, so embedding it would gain nothing.
     sides: list[Counted] = [{side: column[side] for side in SIDES} for column in columns]
-    audited = audit(sides, chosen, embed_texts, on_progress=tracker.step("embedding"))
+    audited = audit(sides, options, embed_texts, on_progress=tracker.step("embedding", 0, steps))
+    flagged = (
+        flagged_rows(pairings, also, options, encoder, caches, tracker.step("embedding", 1, steps)) if also else {}
+    )
     tracker.step("checking")
-    reasons = find_reasons(columns, audited)
-    write_without(Path(synthetic), Path(output), reasons.keys(), settings, Hints.of(chosen))
-    on_stage("done", 1)
-    return summarise(audited, reasons)
+    return Screening(columns, audited, find_reasons(columns, audited, flagged), embed_texts)
 
 
-def find_reasons(columns: Sequence[Counted], audited: Audit) -> dict[int, Kind]:
+def find_reasons(columns: Sequence[Counted], audited: Audit, flagged: Mapping[int, Kind] = {}) -> dict[int, Kind]:
     """The first that applies to each row that is dropped, by its number."""
     reasons: dict[int, Kind] = {}
 
@@ -79,6 +73,7 @@ def find_reasons(columns: Sequence[Counted], audited: Audit) -> dict[int, Kind]:
     drop(defects.empty_rows(columns), "empty_rows")
     drop(defects.loops(own), "loops")
     drop(defects.model_debris(columns), "model_debris")
+    reasons.update({**flagged, **reasons})
     drop(
         defects.repeated_rows(own, ~np.isin(np.arange(audited.synthetic.row_count) + 1, list(reasons))), "repeated_rows"
     )
@@ -89,7 +84,8 @@ def find_reasons(columns: Sequence[Counted], audited: Audit) -> dict[int, Kind]:
 
 
 def summarise(audited: Audit, reasons: dict[int, Kind]) -> Cleaned:
-    dropped = {kind: sorted(row for row, reason in reasons.items() if reason == kind) for kind in CLEANED_KINDS}
+    kinds = dict.fromkeys([*CLEANED_KINDS, *KINDS])
+    dropped = {kind: sorted(row for row, reason in reasons.items() if reason == kind) for kind in kinds}
     public = by_kind(audited.leaks if audited.options.public_reference else ())
     left = None
     if dropped["reworded_copies"] and (rewording := audited.meaning.rewording):

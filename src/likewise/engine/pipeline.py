@@ -25,6 +25,8 @@ from likewise.engine.scoring.statistics import compute_statistics
 from likewise.engine.scoring.versions import scoring_version
 from likewise.engine.text.counting import Counted, count_rows
 from likewise.engine.text.memo import Memo, keep_nothing
+from likewise.engine.topics.placing import build_row_table
+from likewise.engine.topics.survey import Survey, survey
 from likewise.readers.inputs import Pairing, Part
 from likewise.schema.analysis import Analysis
 from likewise.schema.charts import FEATURES, MAX_CHARTED_ROWS, Charts, Distribution
@@ -42,6 +44,7 @@ class _Column:
     classic: ClassicScores
     diagnosis: Diagnosis
     charts: Charts
+    survey: Survey
 
 
 def analyse(
@@ -84,6 +87,7 @@ def analyse(
             None if options.label_column else obvious_label_column(pairings[0]["reference"], pairings[0]["synthetic"])
         ),
     }
+    first = columns[0]
     return Analysis(
         **_summarise(columns, options, encoder),
         **dict(diagnosis) | overall,
@@ -92,6 +96,14 @@ def analyse(
             for column in (columns if several else ())
         ],
         charts=[column.charts for column in columns],
+        row_table=build_row_table(
+            counted,
+            first.samples["reference"],
+            first.samples["synthetic"],
+            first.survey,
+            diagnosis.findings,
+            audited.leaks,
+        ),
         replicates=np.round(mean_estimate([column.estimate for column in columns]).replicates, 3).tolist(),
     )
 
@@ -120,7 +132,14 @@ def _analyse_column(
     reference, synthetic = samples["reference"], samples["synthetic"]
     headline = estimate(reference, synthetic)
     diagnosis = diagnose(reference, synthetic, samples.get("holdout"), options.seed, leaks, prompts)
-    return _Column(samples, headline, classic, diagnosis, _chart(reference, synthetic, headline))
+    return _Column(
+        samples,
+        headline,
+        classic,
+        diagnosis,
+        _chart(reference, synthetic, headline),
+        survey(reference, synthetic, options.seed),
+    )
 
 
 def _chart(reference: Sample, synthetic: Sample, headline: Estimate) -> Charts:
@@ -142,6 +161,8 @@ def _summarise(columns: Sequence[_Column], options: Options, encoder: Encoder) -
         "statistics": compute_statistics(
             [sample.corpus for sample in samples["reference"]], [sample.corpus for sample in samples["synthetic"]]
         ),
+        "topics": columns[0].survey.topics if len(columns) == 1 else [],
+        "gaps": columns[0].survey.gaps,
         "method": Method(
             likewise_version=version("likewise"),
             scoring_version=scoring_version(sample.corpus.dataset for sample in samples["reference"]),

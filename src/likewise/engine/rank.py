@@ -2,8 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from likewise.engine.embedding import MemoryCache
 from likewise.engine.evaluate import kept_encoder
 from likewise.engine.pipeline import analyse
 from likewise.engine.scoring.warm_up import importing_libraries
-from likewise.engine.text.memo import Arrays
+from likewise.engine.text.memo import remembering
 from likewise.errors import InputError
 from likewise.judging.ranking import rank_results
 from likewise.readers import Source
@@ -53,7 +52,7 @@ def rank(
     # Every file is read first, so that a fault in the last is named before any is embedded.
     selections = select_parts(reference, (), holdout, column, synthetic_column)
     pairings = read_candidates(selections, named, chosen, settings)
-    encoder, real_vectors, memo = kept_encoder(settings), MemoryCache(), partial(_recall, {})
+    encoder, real_vectors, memo = kept_encoder(settings), MemoryCache(), remembering()
     results: dict[str, Analysis] = {}
 
     def report(stage: Stage, share: float) -> None:
@@ -84,9 +83,3 @@ def _name(candidates: Mapping[str, Source] | Iterable[Source]) -> dict[str, Sour
         normalise(path if names[Path(path).name] > 1 else Path(path).name): source
         for path, source in zip(paths, sources, strict=True)
     }
-
-
-def _recall(kept: dict[str, Arrays], name: str, make: Callable[[], Arrays]) -> Arrays:
-    if name not in kept:
-        kept[name] = make()
-    return kept[name]

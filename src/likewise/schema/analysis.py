@@ -3,10 +3,11 @@
 from os import PathLike
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, InstanceOf
 
 from likewise.schema.charts import Charts
 from likewise.schema.result import Result
+from likewise.schema.row_table import RowTable
 
 
 class Analysis(Result):
@@ -14,9 +15,11 @@ class Analysis(Result):
     """One for each scored column."""
     replicates: list[list[float]] = Field(exclude=True, repr=False)
     """The three scores as other samples might have given them."""
+    row_table: InstanceOf[RowTable] | None = Field(default=None, exclude=True, repr=False)
+    """Absent from a result that was stored."""
 
     def without_text(self) -> "Analysis":
-        return self.model_copy(update={"evidence": []})
+        return self.model_copy(update={"evidence": [], "row_table": self.row_table and self.row_table.without_text()})
 
     def to_html(self, title: str | None = None) -> str:
         from likewise.report import render_report

@@ -14,3 +14,12 @@ class Cleaned(Record):
     reworded_rows_left: int | None
     """Where rewording was found, an estimate of how many reworded rows were kept all the same."""
     checked: Checked
+
+    def rewording_warning(self) -> str | None:
+        if self.reworded_rows_left is None:
+            return None
+        estimate = f"about {self.reworded_rows_left:,}" if self.reworded_rows_left else "next to none"
+        return (
+            f"Rewording is found by statistics, so some reworded rows may remain: {estimate} by our estimate. "
+            "Only generating again, without real rows to rewrite, is safe."
+        )

@@ -42,9 +42,9 @@ def flatten(evaluation: Evaluation) -> dict[str, Any]:
 def export(pages: Iterable[list[Evaluation]], format: ExportFormat) -> Iterator[str]:
     if format == "csv":
         # The byte-order mark is how Excel knows UTF-8.
-        yield "\ufeff" + _csv_lines([FIELDS])
+        yield "\ufeff" + csv_lines([FIELDS])
         for page in pages:
-            yield _csv_lines(map(_as_cell, flatten(evaluation).values()) for evaluation in page)
+            yield csv_lines(map(as_cell, flatten(evaluation).values()) for evaluation in page)
     else:
         yield "["
         for index, page in enumerate(pages):
@@ -52,18 +52,18 @@ def export(pages: Iterable[list[Evaluation]], format: ExportFormat) -> Iterator[
         yield "]\n"
 
 
-def _csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
     lines = io.StringIO()
     # With all text quoted, a spreadsheet that splits at semicolons cannot start a new cell inside a name.
     csv.writer(lines, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     return lines.getvalue()
 
 
-def _as_cell(value: Any) -> Any:
+def as_cell(value: Any) -> Any:
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, list):
-        return " ".join(value)
+        value = " ".join(value)
     if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
         return f"'{value}"
     return value

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from likewise.errors import InputError
 from likewise.schema.findings import Finding, Kind, Verdict
 
 
@@ -31,6 +32,8 @@ class Declaration:
     """Whether `clean` drops its rows."""
     lists_rows: bool = False
     """Whether its check lists the suspect rows too, as a privacy check does."""
+    points_at_rows: bool = True
+    """Whether a finding names synthetic rows, which `clean --drop` can then drop."""
     needs_labels: bool = False
     """Without a label column its check does not apply, which is no gap worth a mention."""
     checks: Mapping[str, int] = field(default_factory=dict)
@@ -93,6 +96,7 @@ KINDS: dict[Kind, Declaration] = {
     "missing_topics": Declaration(
         "Missing topics",
         "The reference covers things that the synthetic text does not",
+        points_at_rows=False,
         checks={"missing_topics": 90, "missing_labels": 100},
     ),
     "off_topic": Declaration(
@@ -135,7 +139,10 @@ KINDS: dict[Kind, Declaration] = {
         checks={"mismatched_pairs": 28},
     ),
     "low_utility": Declaration(
-        "Low utility", "A model learns less from these rows than from as many real ones", needs_labels=True
+        "Low utility",
+        "A model learns less from these rows than from as many real ones",
+        points_at_rows=False,
+        needs_labels=True,
     ),
     "distinguishable": Declaration(
         "Easy to tell apart", "A classifier can pick out the synthetic rows", checks={"distinguishable": 110}
@@ -155,6 +162,17 @@ CLEANED_KINDS = tuple(
 def declaration_of(kind: Kind) -> Declaration:
     """A kind that only a newer service knows goes by its name."""
     return KINDS.get(kind) or Declaration(kind.replace("_", " ").capitalize(), "")
+
+
+def kinds_with_rows(asked: Kind | Iterable[Kind]) -> list[Kind]:
+    """Refuses any kind whose rows cannot be dropped."""
+    kinds = [asked] if isinstance(asked, str) else list(asked)
+    offered = [kind for kind, declared in KINDS.items() if declared.points_at_rows]
+    for kind in kinds:
+        if kind not in offered:
+            fault = "points at no synthetic rows" if kind in KINDS else "is no kind of finding"
+            raise InputError(f"{kind!r} {fault}; drop one of {', '.join(offered)}.")
+    return kinds
 
 
 def importance(finding: Finding) -> tuple[bool, bool, float]:

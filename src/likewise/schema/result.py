@@ -7,6 +7,7 @@ from likewise.schema.figures import RankedBy, Reading, readings_of
 from likewise.schema.findings import Check, Diagnosis, Kind
 from likewise.schema.options import RecordedOptions
 from likewise.schema.record import Open, Record
+from likewise.schema.topics import Gap, Topic
 
 Grade = Literal["Very Poor", "Poor", "Moderate", "Good", "Excellent"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
@@ -98,6 +99,10 @@ class Result(Diagnosis, Scores):
     classic: ClassicScores
     statistics: Statistics
     method: Method
+    topics: list[Topic] = []
+    """The largest first. Empty if the reference is too small, and with several columns, which each have their own."""
+    gaps: list[Gap] = []
+    """What to generate next, the largest first. With several columns, the first one's."""
     columns: list["Result"] = []
     """With several columns, the result of each. This one then holds their mean scores, statistics of whole rows,
     all their findings and the worst verdict; checks, measures and labels stay with each column, and its own checks are

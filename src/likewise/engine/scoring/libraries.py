@@ -7,7 +7,8 @@ it early. While one thread imports this module another waits for it, so the two 
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_matrix
 from scipy.special import betainc
-from scipy.stats import fisher_exact, rankdata
+from scipy.stats import chi2_contingency, false_discovery_control, fisher_exact, hypergeom, rankdata
+from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
@@ -15,13 +16,17 @@ from sklearn.metrics import roc_auc_score
 
 __all__ = [
     "PCA",
+    "KMeans",
     "Ridge",
     "TfidfTransformer",
     "betainc",
+    "chi2_contingency",
     "cho_factor",
     "cho_solve",
     "csr_matrix",
+    "false_discovery_control",
     "fisher_exact",
+    "hypergeom",
     "rankdata",
     "roc_auc_score",
 ]

@@ -28,6 +28,10 @@ class Sample:
         return [self.corpus.dataset.texts[index] for index in self.indices]
 
     @cached_property
+    def row_numbers(self) -> Integers:
+        return np.asarray(self.corpus.dataset.row_numbers, np.int64)[self.indices]
+
+    @cached_property
     def structure(self) -> Floats:
         return structure_of(self.corpus)[self.indices]
 

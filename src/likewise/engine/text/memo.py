@@ -18,3 +18,9 @@ def keep_nothing(_name: str, make: Callable[[], Arrays]) -> Arrays:
 def scoped(memo: Memo, content: str) -> Memo:
     """For arrays that follow from one `content`, named by its digest."""
     return lambda name, make: memo(f"{content} {name}", make)
+
+
+def remembering() -> Memo:
+    """Keeps all that it makes, in memory."""
+    kept: dict[str, Arrays] = {}
+    return lambda name, make: kept[name] if name in kept else kept.setdefault(name, make())

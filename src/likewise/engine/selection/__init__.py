@@ -1,0 +1,1 @@
+"""Choosing the synthetic rows that together match the reference best."""

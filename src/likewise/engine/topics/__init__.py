@@ -1,0 +1,1 @@
+"""What the reference is about, and where each synthetic row stands in it."""

@@ -1,0 +1,52 @@
+"""Key phrases for groups of reference rows."""
+
+from functools import cached_property
+
+import numpy as np
+
+from likewise.arrays import Mask
+from likewise.engine.findings.sides import Rows
+from likewise.engine.findings.support.phrases import MIN_PHRASE_ROWS, PhraseTable, name, tabulate
+from likewise.engine.findings.support.topics import MIN_NAME_BYTES
+
+MAX_PHRASES, MAX_CANDIDATES = 4, 12
+MIN_ROWS_IN_GROUP = 3
+MIN_LIFT = 2
+"""How many times as common a phrase is in the group as in the rest."""
+BETA = 0.5
+"""Of the F-score. Precision counts for more, or words such as "why" would win."""
+ROWS_READ = 2 * MIN_PHRASE_ROWS
+
+
+class Namer:
+    """A phrase comes from `MIN_PHRASE_ROWS` different rows or more, so it cannot single one out."""
+
+    def __init__(self, reference: Rows) -> None:
+        self._reference = reference
+        self._spellings: dict[int, str | None] = {}
+
+    @cached_property
+    def _table(self) -> PhraseTable:
+        return tabulate(self._reference.words, (1, 2))
+
+    def phrases(self, group: Mask) -> list[str]:
+        """Those with the best F-score for picking out the `group` among the sampled rows."""
+        table = self._table
+        inside, outside = table.count(group), table.count(~group)
+        is_typical = (inside >= MIN_ROWS_IN_GROUP) & (inside * (~group).sum() >= MIN_LIFT * outside * group.sum())
+        scores = np.where(is_typical, inside / (inside + outside + BETA**2 * group.sum()), 0)
+        phrases, used = list[str](), set[int]()
+        for best in np.argsort(-scores, kind="stable")[: min(MAX_CANDIDATES, np.count_nonzero(scores))].tolist():
+            words = table.phrase(best)
+            if len(phrases) < MAX_PHRASES and used.isdisjoint(words) and (text := self._spell(best)):
+                phrases.append(text)
+                used.update(words)
+        return phrases
+
+    def _spell(self, phrase_id: int) -> str | None:
+        if phrase_id not in self._spellings:
+            table, reference = self._table, self._reference
+            holders = reference.indices[table.rows[table.ids == phrase_id][:ROWS_READ]]
+            text = name(table.phrase(phrase_id), reference.corpus, holders)
+            self._spellings[phrase_id] = text if text and len(text.encode()) >= MIN_NAME_BYTES else None
+        return self._spellings[phrase_id]
