@@ -53,7 +53,7 @@ def timed(work: Callable[..., object], *arguments: object) -> tuple[float, objec
     return time.perf_counter() - start, result
 
 
-def measure_speed(encoder: Encoder, stock: "SentenceTransformer") -> list[Vectors]:
+def measure_speed(encoder: Encoder, stock: SentenceTransformer) -> list[Vectors]:
     """Prints each workload's medians, and returns its vectors from stock and from the engine."""
     print("| Text | Stock, tokens/s | Likewise, tokens/s | Ratio | Worst cosine |\n|---|---:|---:|---:|---:|")
     vectors = []
@@ -76,18 +76,18 @@ def measure_speed(encoder: Encoder, stock: "SentenceTransformer") -> list[Vector
 
 def score_shift(reference: Vectors, synthetic: Vectors) -> float:
     """Only the semantic part of Text SQS depends on the engine."""
-    expected, actual = semantic_score(np.array(list(map(corrected_cosine, reference, synthetic))))
+    expected, actual = semantic_score(np.array(list(map(corrected_cosine, reference, synthetic, strict=True))))
     return float(SEMANTIC_WEIGHT * abs(actual - expected))
 
 
-def from_both(source: str, rows: int, encoder: Encoder, stock: "SentenceTransformer") -> Vectors:
+def from_both(source: str, rows: int, encoder: Encoder, stock: SentenceTransformer) -> Vectors:
     texts = read_texts(source)
     texts = texts[:: max(1, len(texts) // rows)][:rows]
     return stock.encode(texts, batch_size=4, normalize_embeddings=True), embed(texts, encoder).first_window
 
 
 def report_accuracy(
-    workloads: Sequence[Vectors], encoder: Encoder, stock: "SentenceTransformer", rows_per_locale: int
+    workloads: Sequence[Vectors], encoder: Encoder, stock: SentenceTransformer, rows_per_locale: int
 ) -> None:
     print(f"\nShift in Text SQS (target: at most {MAX_SCORE_SHIFT})")
     for pair in sorted((DATA_DIR / "pairs").iterdir()):

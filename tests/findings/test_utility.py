@@ -71,6 +71,14 @@ def test_a_copied_row_earns_neither_utility_nor_coverage(ending, public_referenc
     assert (with_copies.utility.score, with_copies.coverage.score) == (alone.utility.score, alone.coverage.score)
 
 
+def test_stock_replies_that_real_people_repeat_are_no_copies():
+    replies = dict.fromkeys(["Yes", "Sure", "OK"], "agree") | dict.fromkeys(["No", "Nope", "Never"], "refuse")
+    reference, fresh = ((texts + [*replies] * 20, labels + [*replies.values()] * 20) for texts, labels in (REAL, FRESH))
+    diagnosis = diagnosis_of(fresh, reference)
+    assert "low_utility" not in kinds_of(diagnosis)
+    assert min(diagnosis.utility.score, diagnosis.coverage.score) > 90
+
+
 def test_the_commonest_label_alone_earns_little_when_labels_are_unbalanced():
     topics = ["fruit"] * 18 + ["ships", "music"]
     reference = labelled_rows(300, 1, topics)

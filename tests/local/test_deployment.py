@@ -36,7 +36,7 @@ def test_redis_can_read_its_compose_config_as_its_own_user():
 def clone(tmp_path):
     """The installer, beside an environment whose pip only notes what it was asked."""
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
-    for name in ("pyproject.toml", "constraints.txt"):
+    for name in (".python-version", "pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, tmp_path)
     (tmp_path / ".venv/bin").mkdir(parents=True)
     for name in ("python", "pip"):
@@ -75,6 +75,16 @@ def test_the_installer_takes_cuda_only_on_request_and_remembers_it(pip_calls):
     assert re.search(r"torch==[\d.]+\+cpu\n.*--editable", pip_calls())
     asked = pip_calls(TORCH_BUILD="cuda")
     assert ("uninstall" in asked, "+cpu" in asked) == (True, False)
+    assert pip_calls() == ""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or bool(shutil.which("nvidia-smi")), reason="needs Linux without a GPU")
+def test_without_the_cpu_index_the_usual_build_is_taken_unless_the_cpu_build_was_asked_for(clone, pip_calls):
+    with (clone / ".venv/bin/python").open("a") as program:
+        program.write('case "$*" in *+cpu) exit 1;; esac\n')
+    with pytest.raises(subprocess.CalledProcessError):
+        pip_calls(TORCH_BUILD="cpu")
+    assert "--editable" in pip_calls()
     assert pip_calls() == ""
 
 

@@ -103,7 +103,7 @@ def test_three_runaway_rows_barely_move_the_structure_score(pools):
 
     def score(texts):
         return structure_score(
-            np.mean(list(map(corrected_distance, *(structure_of(corpus_of(t)).T for t in (real, texts)))))
+            np.mean(list(map(corrected_distance, *(structure_of(corpus_of(t)).T for t in (real, texts)), strict=True)))
         )
 
     assert score(generated) < 90

@@ -22,7 +22,7 @@ def holds(new, old):
     """Later releases may add fields, but must keep every stored one."""
     if isinstance(old, dict):
         return all(holds(new[key], value) for key, value in old.items())
-    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
+    return len(new) == len(old) and all(map(holds, new, old, strict=True)) if isinstance(old, list) else new == old
 
 
 def test_the_migrations_build_exactly_the_models(idle_cluster):

@@ -46,5 +46,5 @@ def _post(backend: Backend, url: str, secret: str, body: bytes) -> bool:
             "POST", url, content=body, headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=False
         ) as reply:
             return reply.is_success
-    except (InputError, httpx.HTTPError):
+    except InputError, httpx.HTTPError:
         return False

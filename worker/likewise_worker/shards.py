@@ -29,7 +29,9 @@ def plan_shards(
     return [
         {"dataset": str(dataset_ids[part]), "texts": texts[rows[0] : rows[-1] + 1]}
         for part, texts in samples.items()
-        for rows in np.array_split(np.arange(len(texts)), min(len(texts), -(-costs[part].sum() // shard_characters)))
+        for rows in np.array_split(
+            np.arange(len(texts)), min(len(texts), -(-int(costs[part].sum()) // shard_characters))
+        )
     ]
 
 

@@ -55,10 +55,16 @@ def _describe(
     """Tells how well synthetic text matches real text, what is wrong with it, and whether it leaks."""
 
 
+def _skip_last_collection() -> None:
+    # PyTorch's CUDA build would report what is frozen as a leak.
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     # Collecting garbage among the imports, and again on the way out, slows a quick command and frees little.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     try:
         app(prog_name="likewise")
     except LikewiseError as error:

@@ -85,7 +85,7 @@ def database_url() -> str:
 
 
 @contextmanager
-def _database() -> Iterator["Database"]:
+def _database() -> Iterator[Database]:
     from likewise.service.store.database import Database
     from likewise.service.store.diagnosis import diagnosed
 

@@ -25,7 +25,7 @@ def ask(question: str, yes: bool) -> bool:
     return True
 
 
-def warn_of(preview: Callable[[], "Loss"], yes: bool) -> None:
+def warn_of(preview: Callable[[], Loss], yes: bool) -> None:
     # An older service has no preview, and what is really missing is reported by the deletion.
     with suppress(NotFoundError):
         loss = preview()

@@ -30,7 +30,7 @@ def say(message: str) -> None:
     print(UNSAFE.sub("\ufffd", message), file=sys.stderr)
 
 
-def styled(text: object, style: str = "") -> "Text":
+def styled(text: object, style: str = "") -> Text:
     """Never read as Rich markup."""
     from rich.text import Text
 
@@ -80,7 +80,7 @@ def save(path: Path, text: str, what: str) -> None:
     say(f"Saved the {what} as {path}")
 
 
-def end_gate(decision: "Decision", summary: Path | None) -> None:
+def end_gate(decision: Decision, summary: Path | None) -> None:
     if summary:
         save(summary, decision.markdown, "summary")
     if not decision.passed:

@@ -38,7 +38,7 @@ Baseline = Annotated[str | None, Option(metavar="ID", help="The run not to be wo
 Summary = Annotated[Path | None, Option(metavar="FILE.md", help="Write the gate's summary here, as Markdown.")]
 
 
-def connect() -> "Client":
+def connect() -> Client:
     from likewise.client.client import Client
 
     return Client()

@@ -27,7 +27,7 @@ def grantee(group: str | None, email: str | None) -> tuple[Literal["group", "ema
     raise InputError("Give either --group or --email.")
 
 
-def announce(grant: "GrantInfo") -> None:
+def announce(grant: GrantInfo) -> None:
     say(f"{grant.name} has the {grant.role} role.")
 
 

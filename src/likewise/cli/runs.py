@@ -148,7 +148,7 @@ def delete(evaluation_id: p.EvaluationId, yes: Yes = False) -> None:
     say(f"Deleted {evaluation_id}")
 
 
-def wait_for(client: "Client", evaluation: "EvaluationId", json: bool = False) -> "Evaluation":
+def wait_for(client: Client, evaluation: EvaluationId, json: bool = False) -> Evaluation:
     try:
         with progress_bar() as on_stage:
             return client.wait(evaluation, on_stage=on_stage)
@@ -159,8 +159,8 @@ def wait_for(client: "Client", evaluation: "EvaluationId", json: bool = False) -
 
 
 def _apply_gate(
-    client: "Client",
-    evaluation: "Evaluation",
+    client: Client,
+    evaluation: Evaluation,
     min_score: float | None,
     fail_on: list[str] | None,
     baseline: str | None,

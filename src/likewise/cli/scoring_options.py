@@ -22,7 +22,7 @@ HINTS = {"label_column": " For another name on the synthetic side, use --synthet
 
 
 class ScoringCommand(TyperCommand):
-    def offered(self) -> Sequence["OptionField"]:
+    def offered(self) -> Sequence[OptionField]:
         from likewise.schema.options import OPTIONS
 
         return OPTIONS
@@ -50,13 +50,13 @@ class ScoringCommand(TyperCommand):
 
 
 class CleaningCommand(ScoringCommand):
-    def offered(self) -> Sequence["OptionField"]:
+    def offered(self) -> Sequence[OptionField]:
         from likewise.schema.options import CLEAN_OPTIONS
 
         return CLEAN_OPTIONS
 
 
-def _build(options: Sequence["OptionField"]) -> list[Any]:
+def _build(options: Sequence[OptionField]) -> list[Any]:
     """Typer makes options only from a function's signature."""
 
     def holder() -> None: ...
@@ -67,7 +67,7 @@ def _build(options: Sequence["OptionField"]) -> list[Any]:
     return get_command(app).params
 
 
-def _as_parameter(option: "OptionField") -> Parameter:
+def _as_parameter(option: OptionField) -> Parameter:
     annotation, default = {
         "flag": (bool, False),
         "yes_no": (bool | None, None),

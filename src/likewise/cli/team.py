@@ -47,7 +47,7 @@ def retention(days: Annotated[str, Argument(metavar="DAYS|off")], yes: Yes = Fal
     show_team()
 
 
-def _consent(preview: "RetentionPreview", yes: bool) -> int:
+def _consent(preview: RetentionPreview, yes: bool) -> int:
     """Says what would go, and gives the number of datasets that may go now."""
     if not (preview.is_shorter and preview.datasets):
         return 0

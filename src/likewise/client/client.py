@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 from uuid import UUID, uuid4
 
 from likewise.client.connection import Connection
@@ -50,7 +50,6 @@ if TYPE_CHECKING:
 
     from likewise.readers import Source
 
-Answer = TypeVar("Answer", bound=Record)
 EvaluationId = Evaluation | UUID | str
 DatasetId = DatasetInfo | UUID | str
 """A string is an id or a name."""
@@ -77,8 +76,8 @@ class Client:
     @with_keywords(OPTIONS)
     def submit(
         self,
-        reference: "Source | DatasetInfo",
-        synthetic: "Source | DatasetInfo",
+        reference: Source | DatasetInfo,
+        synthetic: Source | DatasetInfo,
         *,
         project: str,
         run: str,
@@ -87,7 +86,7 @@ class Client:
         parameters: Mapping[str, Parameter] | None = None,
         column: Columns = None,
         synthetic_column: Columns = None,
-        holdout: "Source | DatasetInfo | None" = None,
+        holdout: Source | DatasetInfo | None = None,
         webhook: str | None = None,
         idempotency_key: str | None = None,
         **options: Any,
@@ -170,7 +169,7 @@ class Client:
         limit = filters.pop("limit", None)
         return list(islice(self._every(Page[Evaluation], "evaluations", _history_query(project, filters)), limit))
 
-    def history_frame(self, project: str | None = None, **filters: Any) -> "pandas.DataFrame":
+    def history_frame(self, project: str | None = None, **filters: Any) -> pandas.DataFrame:
         """Needs pandas."""
         import pandas
 
@@ -220,7 +219,7 @@ class Client:
     # Datasets
 
     def upload(
-        self, source: "Source", *, name: str | None = None, column: Columns = None, label_column: str | None = None
+        self, source: Source, *, name: str | None = None, column: Columns = None, label_column: str | None = None
     ) -> DatasetInfo:
         """A file, a list or a frame is stored whole, since the privacy checks read every field."""
         options = Options.checked(label_column=label_column)
@@ -316,7 +315,7 @@ class Client:
             raise NotFoundError(f"No one evaluation's id starts with {evaluation}; give the whole id.")
         return matches[0].id
 
-    def _side(self, source: "Source | DatasetInfo", part: str, column: Columns, options: Options) -> SideRequest:
+    def _side(self, source: Source | DatasetInfo, part: str, column: Columns, options: Options) -> SideRequest:
         if isinstance(source, str) and source.startswith("@"):
             source = self.dataset(source[1:])
         if isinstance(source, DatasetInfo):
@@ -331,7 +330,7 @@ class Client:
         files = {"file": (plain_filename(filename), stream)}
         return self._call(DatasetInfo, "POST", "datasets", files=files, data={"name": name} if name else None)
 
-    def _call(
+    def _call[Answer: Record](
         self, answer: type[Answer], method: str, path: str, query: dict[str, Any] | None = None, **content: Any
     ) -> Answer:
         response = self._connection.request(method, path, query, **content)
@@ -340,7 +339,9 @@ class Client:
         except ValueError:
             raise ServiceError(f"{self.url} does not answer as this Likewise expects; check LIKEWISE_URL.") from None
 
-    def _every(self, answer: type[Page[Answer]], path: str, query: dict[str, Any] | None = None) -> Iterator[Answer]:
+    def _every[Answer: Record](
+        self, answer: type[Page[Answer]], path: str, query: dict[str, Any] | None = None
+    ) -> Iterator[Answer]:
         query = {"limit": MAX_PAGE_SIZE} | (query or {})
         while True:
             page = self._call(answer, "GET", path, query)

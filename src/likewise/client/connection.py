@@ -35,7 +35,7 @@ class Connection:
         while True:
             try:
                 response = self._http.request(method, f"/v1/{path}", params=query, **content)
-            except (ValueError, httpx.InvalidURL):
+            except ValueError, httpx.InvalidURL:
                 raise InputError("A name or number cannot be sent; use short, valid text and finite numbers.") from None
             except httpx.TransportError as error:
                 # A service that has never answered is more likely not running than restarting.

@@ -23,7 +23,7 @@ def find_local(settings: Settings) -> LocalService | None:
         with (settings.data_dir / ANNOUNCEMENT).open(encoding="utf-8") as file:
             # Without its lock the file is left over from an API that has gone, whose port anyone may have taken since.
             return LocalService(**json.load(file)) if _is_locked(file) else None
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except PermissionError as error:
         raise InputError(

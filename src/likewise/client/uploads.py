@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def as_file(
-    source: "Source", name: str, columns: list[str], options: Options
+    source: Source, name: str, columns: list[str], options: Options
 ) -> Iterator[tuple[str, BinaryIO, list[str]]]:
     """A file name, the bytes, and the columns to ask for. A frame is sent whole, but for the columns to ignore."""
     if isinstance(source, str | os.PathLike):
@@ -44,7 +44,7 @@ def as_file(
         yield f"{name}.jsonl", stream, columns
 
 
-def _whole_rows(source: "Source", name: str, columns: list[str], options: Options) -> tuple[list[str], Iterable[str]]:
+def _whole_rows(source: Source, name: str, columns: list[str], options: Options) -> tuple[list[str], Iterable[str]]:
     require_full_package("Sending anything but a file or a list of strings")
     from likewise.readers.resaving import as_json_lines
 

@@ -10,8 +10,8 @@ from likewise.engine import defects
 from likewise.engine.embedding import Encoder, VectorCache, embed
 from likewise.engine.findings.privacy.audit import Audit, audit
 from likewise.engine.findings.privacy.leaks import by_kind, rows_of
-from likewise.engine.findings.privacy.prose import Embed
 from likewise.engine.flagging import flagged_rows
+from likewise.engine.scoring.sample import Embed
 from likewise.engine.text.counting import Counted, count_rows
 from likewise.readers.inputs import Pairing, Part
 from likewise.schema.cleaned import Cleaned

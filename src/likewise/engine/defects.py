@@ -88,7 +88,7 @@ def _repeating(columns: Sequence[Corpus], rows: Integers, exactly: bool) -> Mask
 
 
 def _is_excess(ours: Mask, real: Mask) -> bool:
-    return ours.mean() >= MIN_RATIO * real.mean() and is_significant(
+    return bool(ours.mean() >= MIN_RATIO * real.mean()) and is_significant(
         int(ours.sum()), len(ours), int(real.sum()), len(real)
     )
 

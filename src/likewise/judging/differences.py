@@ -19,7 +19,7 @@ class Sampled(NamedTuple):
     """The score as other samples might have given it."""
 
     @classmethod
-    def from_noise(cls, score: float, noise: Sequence[float]) -> "Sampled":
+    def from_noise(cls, score: float, noise: Sequence[float]) -> Sampled:
         return cls(score, score + np.array(noise))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import groupby
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,8 @@ from likewise.schema.analysis import Analysis
 from likewise.schema.figures import FIGURE_NAMES, RankedBy, best_predictor
 from likewise.schema.ranking import RankedRun, Ranking
 
-Run = TypeVar("Run")
 
-
-class Contender(NamedTuple, Generic[Run]):
+class Contender[Run](NamedTuple):
     run: Run
     fails: bool
     lacks_figure: bool
@@ -22,13 +20,13 @@ class Contender(NamedTuple, Generic[Run]):
     measured: Sampled
 
 
-class Place(NamedTuple, Generic[Run]):
+class Place[Run](NamedTuple):
     contender: Contender[Run]
     rank: int
     tied: bool
 
 
-def place(contenders: Iterable[Contender[Run]]) -> list[Place[Run]]:
+def place[Run](contenders: Iterable[Contender[Run]]) -> list[Place[Run]]:
     """Best first, and failing runs last. A run ties with the first of the group above it, so ties do not chain."""
     ordered = sorted(contenders, key=lambda each: (each.fails, each.lacks_figure, -each.measured.score))
     groups: list[list[Contender[Run]]] = []

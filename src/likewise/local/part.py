@@ -55,7 +55,7 @@ class Part:
 
     def launch(
         self, command: Sequence[str | Path], env: Mapping[str, str], pass_fds: Sequence[int] = (), **options: Any
-    ) -> "subprocess.Popen[bytes]":
+    ) -> subprocess.Popen[bytes]:
         """Run the command under a tether, with `options` for its `Popen`. Secrets belong in `env`, which is private."""
         self.stop()
         order = {"args": command, "stop_signal": self.stop_signal, "grace_seconds": self.grace_seconds}

@@ -109,7 +109,7 @@ class Postgres(Part):
             raise self.start_failure()
         draft.rename(self._cluster)
 
-    def _launch(self, program: str, *arguments: str) -> "subprocess.Popen[bytes]":
+    def _launch(self, program: str, *arguments: str) -> subprocess.Popen[bytes]:
         with ExitStack() as opened:
             # Every Postgres process inherits this lock, so it is free only once the last one has gone.
             lock = opened.enter_context(open_private(self._home / "lock", "a"))

@@ -30,5 +30,5 @@ class Redis(Part):
         try:
             with redis.Redis.from_url(self.url, socket_timeout=5) as client:
                 return bool(client.ping())
-        except (redis.ConnectionError, redis.TimeoutError):
+        except redis.ConnectionError, redis.TimeoutError:
             return False

@@ -37,7 +37,7 @@ def _die_with_tether() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _stop_when_released(child: "subprocess.Popen[bytes]", stop_signal: int, grace_seconds: float) -> None:
+def _stop_when_released(child: subprocess.Popen[bytes], stop_signal: int, grace_seconds: float) -> None:
     asked = os.read(sys.stdin.fileno(), 1)
     child.send_signal(stop_signal)
     time.sleep(grace_seconds if asked else ORPHAN_GRACE_SECONDS)

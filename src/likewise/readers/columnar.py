@@ -55,7 +55,7 @@ class ColumnarTable(FileTable):
             raise InputError(
                 f"{self.name} uses a type or a feature that pyarrow cannot read or write; save it with plainer types."
             ) from None
-        except (pyarrow.ArrowException, OSError, ValueError, OverflowError):
+        except pyarrow.ArrowException, OSError, ValueError, OverflowError:
             raise InputError(
                 f"{self.name} is a damaged or incomplete {self.kind} file; write or copy it again."
             ) from None

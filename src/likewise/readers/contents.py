@@ -32,8 +32,8 @@ class Contents:
     """`texts`, `row_numbers` and `fields` have an entry for each cell that is not empty, in the file's order."""
 
     texts: list[str] = field(default_factory=list, repr=False)
-    row_numbers: "array[int]" = field(default_factory=lambda: array("q"), repr=False)
-    fields: "array[int]" = field(default_factory=lambda: array("q"), repr=False)
+    row_numbers: array[int] = field(default_factory=lambda: array("q"), repr=False)
+    fields: array[int] = field(default_factory=lambda: array("q"), repr=False)
     paths: dict[FieldPath, int] = field(default_factory=dict, repr=False)
     """The number of each field."""
     columns: Sequence[str] = ()
@@ -44,7 +44,7 @@ class Contents:
     _shared: dict[str, str] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of_texts(cls, texts: Sequence[str], row_numbers: Sequence[int]) -> "Contents":
+    def of_texts(cls, texts: Sequence[str], row_numbers: Sequence[int]) -> Contents:
         return cls(list(texts), array("q", row_numbers), array("q", [0]) * len(texts), {(): 0})
 
     def add_row(self, number: int, row: object) -> None:

@@ -8,12 +8,10 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, TypeVar
+from typing import Any
 
 from likewise.errors import InputError
 from likewise.readers.sources import File
-
-Answer = TypeVar("Answer")
 
 MAX_BYTES = 256 * 2**20
 MAX_CPU_SECONDS = 20
@@ -22,7 +20,7 @@ FRUGAL = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
 READ_BYTES = 2**16
 
 
-def run_apart(function: Callable[..., Answer], file: File, *arguments: object) -> Answer | None:
+def run_apart[Answer](function: Callable[..., Answer], file: File, *arguments: object) -> Answer | None:
     """None if it needs more memory or time than it is allowed. Only the bytes that it reads are fetched."""
     ours, theirs = Pipe()
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"]
@@ -33,7 +31,7 @@ def run_apart(function: Callable[..., Answer], file: File, *arguments: object) -
             while isinstance(message := ours.recv(), slice):
                 file.stream.seek(message.start)
                 ours.send_bytes(file.stream.read(message.stop - message.start))
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             return None
         finally:
             child.kill()

@@ -213,7 +213,7 @@ def is_one_document(file: TextFile) -> bool:
     is_named_lines = file.suffix in LINES_SUFFIXES
     try:
         _, end = DECODER.raw_decode(head)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         # The first value is very long, or broken. Reading on will tell which.
         return head.startswith("[") or not (is_named_lines or re.search(r"\}\s*\n\{", head))
     return not head[end:].strip() and (head.startswith("[") or not is_named_lines)

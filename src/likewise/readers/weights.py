@@ -1,13 +1,10 @@
 """What data costs once it is decoded, which a small file can make very large."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from likewise.errors import LimitError
 from likewise.readers.table import longest_record
 from likewise.settings import Settings
-
-Item = TypeVar("Item")
 
 VALUE_WEIGHT = 32
 """The bytes that a value is charged, besides its text."""
@@ -48,7 +45,7 @@ def check_width(name: str, width: int) -> None:
         raise LimitError(f"{name} has more than {MAX_COLUMNS:,} columns; save only those that hold text or labels.")
 
 
-def light_sample(rows: Iterable[Item], weigh: Callable[[Item], int]) -> Iterator[Item]:
+def light_sample[Item](rows: Iterable[Item], weigh: Callable[[Item], int]) -> Iterator[Item]:
     """Stops early where rows are very long or very wide."""
     total = 0
     for row in rows:

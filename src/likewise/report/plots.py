@@ -27,7 +27,7 @@ class Axis:
     percent: bool = False
 
     @classmethod
-    def around(cls, values: Sequence[float]) -> "Axis":
+    def around(cls, values: Sequence[float]) -> Axis:
         low, high = min(values), max(values)
         margin = 0.05 * (high - low) if high - low > 1e-6 else 0.5
         return cls(low - margin, high + margin)
@@ -57,11 +57,11 @@ class Component:
     axis: Axis
 
     @classmethod
-    def split(cls, series: Sequence[Sequence[Sequence[float]]]) -> list["Component"]:
+    def split(cls, series: Sequence[Sequence[Sequence[float]]]) -> list[Component]:
         coordinates = zip(*(np.transpose(points).tolist() for points in series), strict=True)
         return [cls(list(each), Axis.around(np.concatenate(each).tolist())) for each in coordinates]
 
-    def against(self, other: "Component") -> list[list[tuple[float, float]]]:
+    def against(self, other: Component) -> list[list[tuple[float, float]]]:
         return [list(zip(*pair, strict=True)) for pair in zip(self.series, other.series, strict=True)]
 
 
@@ -74,12 +74,12 @@ class Histogram:
     """How many values lie beyond the axis. They are counted in the outermost bins."""
 
     @classmethod
-    def of(cls, series: Sequence[Sequence[float]], x: Axis | None = None) -> "Histogram":
+    def of(cls, series: Sequence[Sequence[float]], x: Axis | None = None) -> Histogram:
         arrays = [np.asarray(values, dtype=float) for values in series]
         x, bins = choose_bins(arrays) if x is None else (x, bin_count(arrays))
         counts = [np.histogram(values.clip(x.low, x.high), bins, (x.low, x.high))[0] for values in arrays]
         outliers = sum(int(((values < x.low) | (values > x.high)).sum()) for values in arrays)
-        return cls(x, [(each / max(each.sum(), 1)).tolist() for each in counts], outliers)
+        return cls(x, [(each / max(int(each.sum()), 1)).tolist() for each in counts], outliers)
 
     @property
     def y(self) -> Axis:

@@ -18,7 +18,7 @@ class Analysis(Result):
     row_table: InstanceOf[RowTable] | None = Field(default=None, exclude=True, repr=False)
     """Absent from a result that was stored."""
 
-    def without_text(self) -> "Analysis":
+    def without_text(self) -> Analysis:
         return self.model_copy(update={"evidence": [], "row_table": self.row_table and self.row_table.without_text()})
 
     def to_html(self, title: str | None = None) -> str:

@@ -1,23 +1,20 @@
 """The options as keywords of the library's functions."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 from likewise.schema.options import OptionField
 
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
 
-
-def with_keywords(
+def with_keywords[**Arguments, Returned](
     options: Sequence[OptionField],
 ) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
     """Spells out a function's final `**options`, so that `help()` lists them and any other keyword is a TypeError."""
 
     def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-        declared = inspect.signature(function)
+        declared = inspect.signature(function, annotation_format=Format.FORWARDREF)
         *named, _ = declared.parameters.values()
         keywords = [
             inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY, default=each.default) for each in options

@@ -58,7 +58,7 @@ def _check_encoding(name: str) -> str:
     try:
         "a".encode(name)
         codecs.getincrementaldecoder(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise ValueError("give the name of a text encoding, such as cp1252 or shift_jis") from None
     return name
 
@@ -132,7 +132,7 @@ class OptionField:
     usage: Usage
 
     @classmethod
-    def of(cls, name: str, field: FieldInfo) -> "OptionField":
+    def of(cls, name: str, field: FieldInfo) -> OptionField:
         usage = next((each for each in field.metadata if isinstance(each, Usage)), Usage())
         help = " ".join((field.description or "").split())
         return cls(name, help, field.annotation, field.get_default(call_default_factory=True), usage)

@@ -1,7 +1,7 @@
 """What the service answers with."""
 
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 from uuid import UUID
 
 from likewise.schema.charts import Feature
@@ -13,11 +13,10 @@ from likewise.schema.record import Open, Record
 from likewise.schema.requests import Role, Status
 from likewise.schema.result import Result, Statistics
 
-Item = TypeVar("Item")
 Outcome = Literal["better", "worse", "too_close", "not_comparable"]
 
 
-class Page(Record, Generic[Item]):
+class Page[Item](Record):
     items: list[Item]
     next_cursor: str | None
 

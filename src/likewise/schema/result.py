@@ -103,7 +103,7 @@ class Result(Diagnosis, Scores):
     """The largest first. Empty if the reference is too small, and with several columns, which each have their own."""
     gaps: list[Gap] = []
     """What to generate next, the largest first. With several columns, the first one's."""
-    columns: list["Result"] = []
+    columns: list[Result] = []
     """With several columns, the result of each. This one then holds their mean scores, statistics of whole rows,
     all their findings and the worst verdict; checks, measures and labels stay with each column, and its own checks are
     the privacy checks of the fields that were not scored."""

@@ -55,7 +55,7 @@ class RowTable:
     """Of each scored column. Empty unless text was asked for."""
     reference_texts: Sequence[RowValues] = field(default_factory=list)
 
-    def without_text(self) -> "RowTable":
+    def without_text(self) -> RowTable:
         return replace(self, texts=[], reference_texts=[])
 
     @property
@@ -75,7 +75,7 @@ class RowTable:
                 line.update(text=ours.get(row), reference_text=real.get(shown))
             yield line
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """Needs pandas."""
         import pandas
 

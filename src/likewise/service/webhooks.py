@@ -23,7 +23,7 @@ def _address(url: str) -> tuple[bytes, int] | None:
     # Parsed by the library that will send it, so that the host checked is the host called.
     try:
         parsed = httpx.URL(url)
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         return None
     if parsed.scheme not in DEFAULT_PORTS or not parsed.raw_host:
         return None

@@ -42,7 +42,7 @@ class Shelf:
     role: str | None
 
     @classmethod
-    def of(cls, access: Access, typed: Mapping[str, object]) -> "Shelf":
+    def of(cls, access: Access, typed: Mapping[str, object]) -> Shelf:
         options = Options()
         with suppress(InputError):  # The review reports it, beside its field.
             options = Options.checked(**{name: typed.get(name) for name in READING_OPTIONS})
@@ -70,7 +70,7 @@ class Shelf:
             return Side()
         try:
             dataset = self.find(UUID(choice))
-        except (ValueError, NotFoundError):
+        except ValueError, NotFoundError:
             return Side(filename="That dataset")
         return Side(dataset=dataset.id, filename=dataset.filename)
 

@@ -29,7 +29,7 @@ class Review:
     submission: Submission | None = None
 
     @classmethod
-    def of(cls, draft: Draft, access: Access) -> "Review":
+    def of(cls, draft: Draft, access: Access) -> Review:
         shelf = Shelf.of(access, draft.options)
         review = cls(draft, {part: shelf.open(side) for part, side in draft.sides.items()})
         for part in draft.sides:

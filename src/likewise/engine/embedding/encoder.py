@@ -46,10 +46,10 @@ class Frame:
 class Encoder(Protocol):
     identity: ModelIdentity
     dimensions: int
-    tokenizer: "Tokenizer"
+    tokenizer: Tokenizer
     frame: Frame
 
-    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats, None, None]:
+    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats]:
         """Yields the vectors of framed windows in order, a batch at a time. Fastest when they are sorted by length."""
 
 

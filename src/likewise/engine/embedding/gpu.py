@@ -36,7 +36,7 @@ class GpuEncoder(StockEncoder):
         encode_all(self, [full] * (1 + BATCH_TOKENS // len(full)))
         return agrees(self, probes, expected)
 
-    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats, None, None]:
+    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats]:
         try:
             yield from super().encode(windows)
         except RuntimeError as error:

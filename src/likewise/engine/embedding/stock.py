@@ -38,7 +38,7 @@ class StockEncoder:
         setup = hashlib.sha256(f"{self.tokenizer.to_str()}{self.model!r}".encode()).hexdigest()[:8]
         self.identity = ModelIdentity(name, self._digest(), "float32", setup)
 
-    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats, None, None]:
+    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats]:
         start = 0
         while start < len(windows):
             batch = windows[start : start + 1 + self.batch_tokens // (len(windows[start]) + 1)]
@@ -82,7 +82,7 @@ def _load(name: str) -> SentenceTransformer:
         folder = whole_model(name)
         with raising_memory_errors(), _no_loading_bar():
             return SentenceTransformer(str(folder), device="cpu", local_files_only=True).float()
-    except (ModelError, MemoryError):
+    except ModelError, MemoryError:
         raise
     except Exception as error:  # a missing or damaged file is any of a dozen unrelated types, from five libraries
         raise ModelError(

@@ -9,6 +9,7 @@ from likewise.arrays import Mask
 from likewise.engine.findings.coverage import measure_coverage
 from likewise.engine.findings.labels import compare_labels
 from likewise.engine.findings.measures import measure
+from likewise.engine.findings.privacy.ngrams import MAX_HOLDERS
 from likewise.engine.findings.quality.low_utility import judge_utility
 from likewise.engine.findings.sides import Comparison, Rows
 from likewise.engine.findings.support.exchanges import Prompts
@@ -61,7 +62,10 @@ def _copies(comparison: Comparison, leaks: Sequence[Outcome]) -> Mask:
     corpus = comparison.synthetic.corpus
     rows = [row for each in leaks if each.finding or each.check.kind != "reworded_copies" for row in each.check.rows]
     real = np.concatenate([side.corpus.text_hashes for side in comparison.sides if side is not comparison.synthetic])
-    return np.isin(corpus.dataset.row_numbers, rows) | np.isin(corpus.text_hashes, real)
+    known, holders = np.unique(real, return_counts=True)
+    is_copy = np.isin(corpus.dataset.row_numbers, rows) | np.isin(corpus.text_hashes, known)
+    # A reply that many real people give, such as "Yes", is nobody's record.
+    return is_copy & ~np.isin(corpus.text_hashes, known[holders > MAX_HOLDERS])
 
 
 def sum_up(outcomes: Sequence[Outcome]) -> Diagnosis:

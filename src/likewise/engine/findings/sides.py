@@ -36,7 +36,7 @@ class Rows:
     """Every row of the corpus, in a random order that does not depend on the file's."""
 
     @classmethod
-    def of(cls, sample: Sample, seed: int) -> "Rows":
+    def of(cls, sample: Sample, seed: int) -> Rows:
         return cls(sample, np.ones(len(sample.corpus), bool), draw(sample.corpus, None, seed, "findings"))
 
     def __len__(self) -> int:
@@ -74,12 +74,12 @@ class Rows:
     @cached_property
     def similarities(self) -> Floats:
         """The cosine of each row to each other row."""
-        cosines = self.embeddings @ self.embeddings.T
+        cosines: Floats = self.embeddings @ self.embeddings.T
         np.fill_diagonal(cosines, -np.inf)
         return cosines
 
     @cached_property
-    def classifier_scores(self) -> dict["Rows", Floats]:
+    def classifier_scores(self) -> dict[Rows, Floats]:
         """Filled by `Contest`, by the other side. A measure and a check often ask for the same fit."""
         return {}
 
@@ -87,12 +87,12 @@ class Rows:
         """The positions of the `chosen` rows of the corpus, in random order."""
         return self.order[chosen[self.order]]
 
-    def without(self, chosen: Mask | Integers) -> "Rows":
+    def without(self, chosen: Mask | Integers) -> Rows:
         kept = self.kept.copy()
         kept[chosen] = False
         return replace(self, kept=kept)
 
-    def only(self, part: slice) -> "Rows":
+    def only(self, part: slice) -> Rows:
         return self.without(np.delete(self.indices, part))
 
     def of_rows(self) -> str:
@@ -167,7 +167,7 @@ class Comparison:
     def excess_in_sample(self, flags: Mapping[Rows, Mask], tries: float = 1) -> Excess:
         return self.excess({side: np.pad(flags[side], (0, side.sampled - len(side))) for side in flags}, tries)
 
-    def without(self, explained: Explained) -> "Comparison":
+    def without(self, explained: Explained) -> Comparison:
         if not explained:
             return self
         left = {side: side.without(explained[side]) if side in explained else side for side in self.sides}

@@ -37,7 +37,7 @@ class Marks:
     noise: Floats
 
     @classmethod
-    def of(cls, guesses: Integers, test: Examples, classes: int) -> "Marks":
+    def of(cls, guesses: Integers, test: Examples, classes: int) -> Marks:
         right, actual = guesses == test.codes, np.bincount(test.codes, minlength=classes)
         totals = np.maximum(actual + np.bincount(guesses, minlength=classes), 1)
         f1 = 2 * np.bincount(test.codes, right, classes) / totals

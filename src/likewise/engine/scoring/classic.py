@@ -20,7 +20,7 @@ def classic_scores(
     """Takes each side's rows in sample order, embedded from their first window."""
     rows = min(CLASSIC_ROWS, len(reference_structure), len(synthetic_structure))
     cosine = plain_cosine(reference_embeddings[:rows], synthetic_embeddings[:rows])
-    distances = list(map(plain_distance, reference_structure[:rows].T, synthetic_structure[:rows].T))
+    distances = list(map(plain_distance, reference_structure[:rows].T, synthetic_structure[:rows].T, strict=True))
     return _rounded_down(combine(cosine, float(np.mean(distances))), rows)
 
 

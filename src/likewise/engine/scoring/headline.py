@@ -38,7 +38,9 @@ class Estimate:
     def intervals(self) -> Floats:
         """The low ends, then the high ends."""
         truths, replicates = (np.moveaxis(values, -1, 0) for values in self.simulation)
-        return np.transpose(list(map(partial(invert, rows=self.rows), self.points, truths[..., 0], replicates)))
+        return np.transpose(
+            list(map(partial(invert, rows=self.rows), self.points, truths[..., 0], replicates, strict=True))
+        )
 
     def to_scores(self) -> Scores:
         lows, highs = self.intervals
@@ -60,7 +62,7 @@ def point_scores(
     reference_embeddings: Floats, reference_structure: Floats, synthetic_embeddings: Floats, synthetic_structure: Floats
 ) -> tuple[float, float, float]:
     cosine = corrected_cosine(reference_embeddings, synthetic_embeddings)
-    text_sqs, semantic, structure = combine(cosine, _distances(reference_structure, synthetic_structure).mean())
+    text_sqs, semantic, structure = combine(cosine, float(_distances(reference_structure, synthetic_structure).mean()))
     return float(text_sqs), float(semantic), float(structure)
 
 
@@ -74,9 +76,9 @@ def estimate(reference: Sample, synthetic: Sample) -> Estimate:
     features = zip(reference.structure.T, synthetic.structure.T, strict=True)
     cosines = simulate_cosine(reference.embeddings, synthetic.embeddings, *keys)
     mean_distances = _mean_simulation([simulate_distance(first, second, *keys) for first, second in features])
-    simulation = Simulation(*map(combine, cosines, mean_distances))
+    simulation = Simulation(*map(combine, cosines, mean_distances, strict=True))
     return Estimate(
-        combine(cosine, distances.mean()), simulation, cosine, distances, min(len(reference), len(synthetic))
+        combine(cosine, float(distances.mean())), simulation, cosine, distances, min(len(reference), len(synthetic))
     )
 
 
@@ -95,4 +97,4 @@ def _mean_simulation(simulations: Sequence[Simulation]) -> Simulation:
 
 
 def _distances(reference: Floats, synthetic: Floats) -> Floats:
-    return np.array(list(map(corrected_distance, reference.T, synthetic.T)))
+    return np.array(list(map(corrected_distance, reference.T, synthetic.T, strict=True)))

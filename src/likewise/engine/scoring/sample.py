@@ -1,6 +1,6 @@
 """Which rows are scored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +9,10 @@ import numpy as np
 from likewise.arrays import Floats, Hashes, Integers
 from likewise.engine.scoring.randomness import row_keys
 from likewise.engine.text.corpus import Corpus, hash_texts
+from likewise.readers.inputs import Part
+from likewise.schema.progress import OnProgress
+
+Embed = Callable[[Part, Sequence[str], OnProgress], Floats]
 
 
 @dataclass(frozen=True)

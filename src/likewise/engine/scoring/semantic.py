@@ -57,7 +57,7 @@ def _squared_norm(embeddings: Floats) -> Floats:
     return _without_noise(squared, (1 - squared) / (len(embeddings) - 1))
 
 
-def _without_noise(squared_norm: Floats, noise: Floats) -> Floats:
+def _without_noise(squared_norm: Floats, noise: Floats | np.floating) -> Floats:
     # With a few unrelated rows the unbiased estimate can be negative. The plain norm, used then, shrinks the cosine.
     return np.where(squared_norm > noise, squared_norm - noise, np.maximum(squared_norm, np.finfo(np.float32).tiny))
 

@@ -35,7 +35,7 @@ class Side:
         numbers = np.concatenate([column.row_numbers for column in self.columns])
         return numbers[np.sort(np.unique(numbers, return_index=True)[1])]
 
-    def only(self, rows: Integers) -> "Side":
+    def only(self, rows: Integers) -> Side:
         masks = (np.isin(column.row_numbers, rows) for column in self.columns)
         return Side([Sample(c.corpus, c.indices[m], c.embeddings[m]) for c, m in zip(self.columns, masks, strict=True)])
 

@@ -27,14 +27,14 @@ class Features:
     def __len__(self) -> int:
         return len(self.meaning)
 
-    def __getitem__(self, rows: Integers | Mask) -> "Features":
+    def __getitem__(self, rows: Integers | Mask) -> Features:
         return Features(self.meaning[rows], self.structure[rows])
 
     def likeness_to(self, row: int) -> Floats:
         likeness: Floats = _kernel(self.meaning @ self.meaning[row]) + self.structure @ self.structure[row]
         return likeness
 
-    def mean_likeness(self, real: "Features") -> Floats:
+    def mean_likeness(self, real: Features) -> Floats:
         """Each row's nearest real row is left out, so that lying near one record gains nothing."""
         step, means = max(1, COSINES_AT_ONCE // len(real)), []
         for start in range(0, len(self), step):
@@ -52,7 +52,7 @@ def features_of(columns: Sequence[Sample], rows: Integers, real: Sequence[Sample
     for place, (column, real_column) in enumerate(zip(columns, real, strict=True)):
         lines = np.searchsorted(rows, column.row_numbers)
         meaning[lines, place] = column.embeddings
-        structure[lines, place] = np.hstack(list(map(_bumps, column.structure.T, real_column.structure.T)))
+        structure[lines, place] = np.hstack(list(map(_bumps, column.structure.T, real_column.structure.T, strict=True)))
     meaning *= scale
     structure *= scale * STRUCTURE_WEIGHT**0.5
     return Features(meaning.reshape(len(rows), -1), structure.reshape(len(rows), -1))

@@ -61,5 +61,5 @@ def _place(reference: Sample, synthetic: Sample, surveyed: Survey) -> dict[int, 
     typicality = np.searchsorted(null, cosines[:, :-1].mean(axis=1)) / len(null)
     topics = [None] * len(synthetic) if surveyed.row_topics is None else surveyed.row_topics.tolist()
     figures = (np.round(each, 3).tolist() for each in (cosines[:, 0].clip(-1, 1).astype(float), typicality))
-    placements = map(Placement, topics, reference.row_numbers[nearest].tolist(), *figures)
+    placements = map(Placement, topics, reference.row_numbers[nearest].tolist(), *figures, strict=True)
     return dict(zip(synthetic.row_numbers.tolist(), placements, strict=True))

@@ -53,6 +53,6 @@ class Shares:
 
     def lacking(self, rows: int) -> Integers:
         """What a file of so many `rows` needs for its thin groups to reach their real shares. It at most doubles."""
-        grown = self.ours[~self.is_thin].sum() / max(self.real[~self.is_thin].sum(), 1e-9)
-        lacking = np.where(self.is_thin, self.real * max(grown, 1) - self.ours, 0)
-        return np.asarray(np.ceil(rows * lacking / max(lacking.sum(), 1)), np.int64)
+        grown = self.ours[~self.is_thin].sum() / max(float(self.real[~self.is_thin].sum()), 1e-9)
+        lacking = np.where(self.is_thin, self.real * max(float(grown), 1) - self.ours, 0)
+        return np.asarray(np.ceil(rows * lacking / max(float(lacking.sum()), 1)), np.int64)

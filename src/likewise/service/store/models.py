@@ -257,7 +257,7 @@ class Evaluation(TeamOwned):
     """Those two in full, by name: each with its interval, its series and what real rows get."""
 
     project: Mapped[Project] = relationship(foreign_keys=[project_id], lazy="raise")
-    statistics: Mapped[list["Statistic"]] = relationship(lazy="raise", passive_deletes=True)
+    statistics: Mapped[list[Statistic]] = relationship(lazy="raise", passive_deletes=True)
 
 
 # A cursor cannot step over nulls, so what may be null sorts as a value below all others.

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 from pydantic import TypeAdapter
@@ -14,8 +14,6 @@ from likewise.schema.fields import Moment, Value
 from likewise.schema.requests import Paging
 from likewise.service.store.database import TeamSession
 
-Row = TypeVar("Row")
-
 _CURSORS: dict[str, TypeAdapter[Any]] = {
     "datetime": TypeAdapter(tuple[Moment, UUID]),
     "str": TypeAdapter(tuple[Value, UUID]),
@@ -23,7 +21,7 @@ _CURSORS: dict[str, TypeAdapter[Any]] = {
 }
 
 
-def fetch_page(
+def fetch_page[Row](
     session: TeamSession, query: Select[Row], keys: tuple[Any, Any], paging: Paging, descending: bool = True
 ) -> tuple[Sequence[Row], str | None]:
     """`keys` are what to sort by, and the id that breaks ties."""

@@ -97,7 +97,7 @@ def build_graph(network: Network) -> onnx.ModelProto:
     )
 
 
-def _attention_linears(graph: "_Graph", state: str, *linears: Linear) -> list[str]:
+def _attention_linears(graph: _Graph, state: str, *linears: Linear) -> list[str]:
     large = _largest(linears[0].peaks, FLOAT_ATTENTION_CHANNELS)
     others = graph.op("Mul", state, (~large).astype(np.float32))
     scales = graph.op("Mul", graph.op("ReduceMax", graph.op("Abs", others), [1]), 1 / 127)
@@ -111,7 +111,7 @@ def _attention_linears(graph: "_Graph", state: str, *linears: Linear) -> list[st
     ]
 
 
-def _feed_forward(graph: "_Graph", state: str, layer: Layer) -> str:
+def _feed_forward(graph: _Graph, state: str, layer: Layer) -> str:
     expand, contract = layer.expand, layer.contract
     large = _largest(contract.peaks * np.linalg.norm(contract.weight, axis=1), FLOAT_NEURONS)
     exact = graph.op("Gelu", graph.op("Gemm", state, expand.weight[:, large], expand.bias[large]))
@@ -124,7 +124,7 @@ def _feed_forward(graph: "_Graph", state: str, layer: Layer) -> str:
     return graph.token_scale_linear(tokens, rest, contract.weight[large])
 
 
-def _sliced_linear(graph: "_Graph", state: str, linear: Linear) -> str:
+def _sliced_linear(graph: _Graph, state: str, linear: Linear) -> str:
     """Uses a scale that fits most channels. The rest get shifted copies, each for the next slice of their range."""
     reach = float(np.quantile(linear.peaks, UNSLICED_SHARE)) * HEADROOM
     slices = np.ceil((linear.peaks * HEADROOM / reach - 1) / 2)  # on each side of zero

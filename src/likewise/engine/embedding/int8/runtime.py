@@ -37,7 +37,7 @@ class Int8Encoder:
         self._words = np.load(folder / "words.npy", mmap_mode="r")
         self._session = _open_session(folder / "model.onnx")
 
-    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats, None, None]:
+    def encode(self, windows: Sequence[Tokens]) -> Generator[Floats]:
         # A batch to each core is faster than all cores on each batch, and no thread ever waits for another.
         with ThreadPoolExecutor(_thread_count()) as threads:
             yield from threads.map(self._run, _batches(windows))

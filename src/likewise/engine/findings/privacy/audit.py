@@ -12,8 +12,7 @@ from likewise.engine.findings.privacy.fields import File, read_files, row_key_fi
 from likewise.engine.findings.privacy.leaks import Leak
 from likewise.engine.findings.privacy.matching import Matcher
 from likewise.engine.findings.privacy.meaning import Meaning, compare_meaning
-from likewise.engine.findings.privacy.prose import Embed
-from likewise.engine.scoring.sample import Sample
+from likewise.engine.scoring.sample import Embed, Sample
 from likewise.engine.text.counting import Counted
 from likewise.engine.text.memo import Memo, keep_nothing
 from likewise.readers.inputs import Part
@@ -58,7 +57,7 @@ class Audit:
         found = [*matches, *bulk_copies(self.reference, self.synthetic, self.dropped), *self.meaning.leaks()]
         return [leak for leak in found if leak.copy.row not in self.dropped]
 
-    def without(self, rows: Collection[int]) -> "Audit":
+    def without(self, rows: Collection[int]) -> Audit:
         """As if the synthetic file had never held those rows."""
         return replace(self, meaning=self.meaning.without(rows), dropped=frozenset(rows))
 

@@ -44,12 +44,12 @@ class Cells:
         return len(self.rows)
 
     def __iter__(self) -> Iterator[Cell]:
-        return map(Cell, self.rows.tolist(), self.fields.tolist(), self.texts)
+        return map(Cell, self.rows.tolist(), self.fields.tolist(), self.texts, strict=True)
 
     def cell(self, place: int | Integers) -> Cell:
         return Cell(int(self.rows[place]), int(self.fields[place]), self.texts[int(place)])
 
-    def __getitem__(self, chosen: Mask | Integers) -> "Cells":
+    def __getitem__(self, chosen: Mask | Integers) -> Cells:
         if chosen.dtype == bool and chosen.all():
             return self
         places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
@@ -73,13 +73,13 @@ class Cells:
         """A row's cells run on, so that a record is found however it is cut into fields or turns."""
         return Words(self.word_codes() & ~FORM, np.diff(self.offsets[self.row_edges]))
 
-    def batches(self) -> Iterator["Cells"]:
+    def batches(self) -> Iterator[Cells]:
         """Whole rows, few enough at a time that memory does not grow with the file."""
         edges = self.row_edges
         for rows in batches(np.arange(len(edges) - 1), np.diff(self.offsets[edges])) if len(self) else ():
             yield self[np.arange(edges[rows[0]], edges[rows[-1] + 1])]
 
-    def by_field(self) -> dict[int, "Cells"]:
+    def by_field(self) -> dict[int, Cells]:
         order = np.argsort(self.fields, kind="stable")
         fields, firsts = np.unique(self.fields[order], return_index=True)
         return dict(zip(fields.tolist(), map(self.__getitem__, np.split(order, firsts[1:])), strict=False))

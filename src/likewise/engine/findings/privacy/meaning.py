@@ -10,10 +10,10 @@ from likewise.engine.findings.privacy.cells import Cells
 from likewise.engine.findings.privacy.fields import File
 from likewise.engine.findings.privacy.leaks import Leak
 from likewise.engine.findings.privacy.membership import infer_membership, nearness
-from likewise.engine.findings.privacy.prose import Embed, Prose, choose_prose, embed_prose, prose_cells
+from likewise.engine.findings.privacy.prose import Prose, choose_prose, embed_prose, prose_cells
 from likewise.engine.findings.privacy.rewording import MIN_TEXTS, Rewording, find_rewording
 from likewise.engine.findings.support.templates import Template, find_template
-from likewise.engine.scoring.sample import Sample
+from likewise.engine.scoring.sample import Embed, Sample
 from likewise.readers.inputs import Part
 from likewise.schema.findings import SIDES, Membership
 from likewise.schema.progress import OnProgress, portion
@@ -31,7 +31,7 @@ class Meaning:
     """None if a side has too few texts."""
     membership: Membership | None = None
 
-    def without(self, rows: Collection[int]) -> "Meaning":
+    def without(self, rows: Collection[int]) -> Meaning:
         """As if the synthetic file had never held those rows."""
         return replace(self, rewording=self.rewording and self.rewording.only(self.texts_in_rows_besides(rows)))
 

@@ -1,6 +1,6 @@
 """The texts that are compared by meaning: each cell or turn that holds prose, without its template."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +9,9 @@ from likewise.arrays import Floats, Integers
 from likewise.engine.findings.privacy.cells import FIGURE, FORM, YEAR, Cells
 from likewise.engine.findings.privacy.fields import File
 from likewise.engine.findings.support.templates import Template, own_texts
-from likewise.engine.scoring.sample import Sample
+from likewise.engine.scoring.sample import Embed, Sample
 from likewise.readers.inputs import Part
 from likewise.schema.progress import OnProgress
-
-Embed = Callable[[Part, Sequence[str], OnProgress], Floats]
 
 MIN_WORDS = 4
 # Turns and unscored fields are embedded for this check alone, so a sampled row brings at most this many on average.

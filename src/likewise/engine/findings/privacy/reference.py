@@ -50,7 +50,8 @@ class Reference:
     @cached_property
     def own_counts(self) -> Integers:
         """Each cell's words that are no template's."""
-        return np.diff(np.append(0, np.cumsum(self.bits > 0))[self.cells.offsets])
+        counts: Integers = np.diff(np.append(0, np.cumsum(self.bits > 0))[self.cells.offsets])
+        return counts
 
     def own(self, cells: Cells) -> Cells:
         """Without those that are common in the reference."""

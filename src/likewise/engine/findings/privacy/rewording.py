@@ -42,7 +42,7 @@ class Rewording:
     is_counted: Mask
     kept: Mask
 
-    def only(self, texts: Mask) -> "Rewording":
+    def only(self, texts: Mask) -> Rewording:
         return replace(self, kept=texts)
 
     @property

@@ -52,7 +52,7 @@ class Turn:
     @property
     def is_judged(self) -> bool:
         is_enough = min(len(self.ours.ranks), len(self.real.ranks)) >= MIN_COMPARED_ROWS
-        return is_enough and self.real.misfits.mean() < MAX_REAL_MISFIT * CHANCE_MISFIT
+        return is_enough and float(self.real.misfits.mean()) < MAX_REAL_MISFIT * CHANCE_MISFIT
 
     @property
     def mismatched_share(self) -> float:

@@ -111,8 +111,8 @@ def _confusions(reading: Reading) -> Iterator[Confusion]:
     for given in np.flatnonzero(gaps.max(axis=1) >= MIN_PAIR_GAP).tolist():
         read = int(gaps[given].argmax())
         for labels, misreadings in ([given], [read]), ([given, read], [read, given]):
-            counts = [(table[labels, misreadings].sum(), table[labels].sum()) for table in tables]
-            is_beyond_chance = is_significant(counts[0][0], counts[0][1], counts[1][0], counts[1][1], tries=2 * size)
+            counts = [(int(table[labels, misreadings].sum()), int(table[labels].sum())) for table in tables]
+            is_beyond_chance = is_significant(*counts[0], *counts[1], tries=2 * size)
             if gaps[labels, misreadings].min() >= MIN_PAIR_GAP and is_beyond_chance:
                 yield Confusion(given, read, our_shares[given, read], real_shares[given, read])
                 break

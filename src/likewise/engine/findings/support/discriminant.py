@@ -48,7 +48,7 @@ class Discriminant:
         return cls(weights, intercepts, sharpness * held_out)
 
     def scores(self, embeddings: Floats) -> Floats:
-        return embeddings @ self.weights + self.intercepts
+        return np.asarray(embeddings @ self.weights + self.intercepts)
 
 
 def _fit(embeddings: Floats, codes: Integers) -> tuple[Floats, Floats]:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Floats, Integers
-from likewise.engine.findings.privacy.prose import Embed
 from likewise.engine.findings.support.templates import Template, own_texts
-from likewise.engine.scoring.sample import Sample
+from likewise.engine.scoring.sample import Embed, Sample
 from likewise.engine.text.corpus import Corpus
 from likewise.readers.dataset import Dataset
 from likewise.readers.inputs import Part

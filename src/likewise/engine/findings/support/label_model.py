@@ -23,7 +23,7 @@ BUCKETS = 2**20
 @dataclass(frozen=True)
 class Examples:
     embeddings: Floats
-    terms: "csr_matrix"
+    terms: csr_matrix
     """How often each row has each word and word pair."""
     codes: Integers
     """Each row's label."""
@@ -32,11 +32,11 @@ class Examples:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, chosen: Mask | slice) -> "Examples":
+    def __getitem__(self, chosen: Mask | slice) -> Examples:
         return Examples(self.embeddings[chosen], self.terms[chosen], self.codes[chosen], self.text_hashes[chosen])
 
 
-def count_terms(words: Words) -> "csr_matrix":
+def count_terms(words: Words) -> csr_matrix:
     from likewise.engine.scoring.libraries import csr_matrix
 
     pairs, starts = words.ngrams(2)

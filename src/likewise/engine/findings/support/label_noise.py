@@ -54,7 +54,7 @@ class Readings:
     @cached_property
     def weights(self) -> Floats:
         """They give the side the synthetic rows' mix of labels."""
-        return self.chance / np.bincount(self.given)[self.given]
+        return np.asarray(self.chance / np.bincount(self.given)[self.given])
 
     def mean(self, values: Floats | Mask) -> float:
         return float(np.average(values, weights=self.weights))

@@ -19,7 +19,7 @@ class Outcome:
     check: Check
     finding: Finding | None = None
     examples: Sequence[Example] = ()
-    explains: "Explained" = field(default_factory=dict)
+    explains: Explained = field(default_factory=dict)
     """Rows that later checks leave out, so that one defect gets one name."""
 
 
@@ -34,7 +34,7 @@ def clear(
     return Outcome(check)
 
 
-def raised(finding: Finding, examples: Iterable[Example] = (), explains: "Explained | None" = None) -> Outcome:
+def raised(finding: Finding, examples: Iterable[Example] = (), explains: Explained | None = None) -> Outcome:
     """Only the first few `examples` are read, so pass a generator."""
     declared = KINDS[finding.kind]
     check = Check(

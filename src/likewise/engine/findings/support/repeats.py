@@ -73,7 +73,7 @@ def _min_hashes(words: Words) -> NDArray[np.uint16]:
 
 def _first_with_same(keys: Hashes | Integers) -> Integers:
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts[groups]
+    return np.asarray(firsts[groups])
 
 
 def _are_light_edits(corpus: Corpus, rows: Integers, others: Integers) -> Mask:

@@ -39,10 +39,10 @@ class EdgeWords:
     rows: int
 
     @classmethod
-    def learn(cls, reference: Rows, edge: Edge) -> "EdgeWords":
+    def learn(cls, reference: Rows, edge: Edge) -> EdgeWords:
         indices = reference.order[:ROWS_TO_LEARN_FROM]
         words, counts = np.unique(words_of(reference.corpus, indices, MAX_COMPARED_WORDS).hashes, return_counts=True)
-        by_chance = counts * len(indices) / max(counts.sum(), 1)
+        by_chance = counts * len(indices) / max(int(counts.sum()), 1)
         common = by_chance >= MIN_ROWS_BY_CHANCE
         observed = occurrences(words[common], edge_words(reference.corpus, edge)[indices])
         return cls(edge, words[common], by_chance[common], observed, len(indices))

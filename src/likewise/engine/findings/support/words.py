@@ -53,10 +53,10 @@ class Words:
         spans = zip(self.starts.tolist(), self.counts.tolist(), strict=True)
         return [letters[start : start + count] for start, count in spans]
 
-    def with_openings(self) -> "Words":
+    def with_openings(self) -> Words:
         return Words(np.insert(self.hashes, self.starts, EDGE), self.counts + 1)
 
-    def __add__(self, other: "Words") -> "Words":
+    def __add__(self, other: Words) -> Words:
         return Words(np.append(self.hashes, other.hashes), np.append(self.counts, other.counts))
 
 
