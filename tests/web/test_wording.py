@@ -1,7 +1,6 @@
 """Pages use the names on the screen, and say what they leave out."""
 
 import re
-from uuid import uuid4
 
 import pytest
 
@@ -64,7 +63,9 @@ def test_a_runs_short_id_opens_its_pages(visit, example, team):
     assert visit(team)[0].get(f"/runs/{first}").status_code == 404
 
 
-@pytest.mark.parametrize("address", ["/runs/abc", f"/runs/{uuid4()}", "/projects/abc", "/compare?run=a&run=b"])
+@pytest.mark.parametrize(
+    "address", ["/runs/abc", "/runs/938fe330-4f84-4122-afaf-c0d798fe8881", "/projects/abc", "/compare?run=a&run=b"]
+)
 def test_a_mistyped_id_is_explained_without_the_apis_words(visit, team, address):
     reply = visit(team)[0].get(address)
     assert reply.status_code == 404
