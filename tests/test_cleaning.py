@@ -150,3 +150,16 @@ def test_a_column_that_real_rows_fill_may_not_be_empty(tmp_path):
     table = [["q", "a"], *zip(FRESH, ["", *rows(39, 7)], strict=True)]
     cleaned = clean(real, write_table(tmp_path / "in.csv", table), tmp_path / "out.csv", column=["q", "a"])
     assert cleaned.dropped == {"empty_rows": [1]}
+
+
+@pytest.mark.parametrize(("empty", "dropped"), [(16, 0), (38, 38)])
+def test_an_optional_column_must_be_far_emptier_before_its_rows_go(tmp_path, empty, dropped):
+    def table(texts, seed, empty):
+        return [["text", "detail"], *zip(texts, [""] * empty + rows(len(texts) - empty, seed), strict=True)]
+
+    sides = (
+        write_table(tmp_path / "real.csv", table(REFERENCE, 3, 6)),
+        write_table(tmp_path / "in.csv", table(rows(50, 2), 4, empty)),
+    )
+    cleaned = clean(*sides, tmp_path / "out.csv", column=["text", "detail"])
+    assert len(cleaned.dropped.get("empty_rows", [])) == dropped

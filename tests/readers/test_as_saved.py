@@ -24,7 +24,6 @@ def test_an_accent_far_into_a_file_is_seen():
         {"delimiter": "|"},
         {"lineterminator": "\n"},
         {"lineterminator": "\r", "quoting": csv.QUOTE_ALL},
-        {"lineterminator": ",\r\n"},
         {"lineterminator": "\r\n\r\n"},
         {"quoting": csv.QUOTE_NONNUMERIC, "doublequote": False, "escapechar": "\\"},
     ],
@@ -36,6 +35,7 @@ def test_dialects(dialect):
 
 
 LAYOUTS = {
+    "a comma at each line's end": [[*row, ""] for row in (HEADER, *BODY)],
     "title": [["Reviews, March"], [], HEADER, *BODY],
     "title that could be a name": [["Reviews"], HEADER, *BODY],
     "padded title": [["Export", "", ""], ["Made on", "2024-03-01", ""], ["", "", ""], HEADER, *BODY],

@@ -42,7 +42,7 @@ class Prose:
 
 def prose_cells(cells: Cells) -> Cells:
     forms = cells.codes & FORM
-    spelt = np.append(0, np.cumsum((forms != FIGURE) & (forms != YEAR), dtype=np.int32))
+    spelt = np.cumulative_sum((forms != FIGURE) & (forms != YEAR), dtype=np.int32, include_initial=True)
     has_words = spelt[cells.starts + cells.counts] - spelt[cells.starts] >= MIN_WORDS
     # A path, an id or an address in ASCII has words but no spaces.
     return cells[has_words & np.fromiter((" " in text or not text.isascii() for text in cells.texts), bool, len(cells))]

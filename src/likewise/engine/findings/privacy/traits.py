@@ -29,7 +29,8 @@ def find_traits(cells: Cells, holders: NDArray[np.int32]) -> Traits:
     forms = (codes & FORM).astype(np.uint8)
     is_small, is_capitalised, is_upper = forms == SMALL, forms == CAPITALISED, forms == UPPER
     capitals, smalls = (
-        np.diff(np.append(0, np.cumsum(has, dtype=np.int32))[cells.offsets]) for has in (is_capitalised, is_small)
+        np.diff(np.cumulative_sum(has, dtype=np.int32, include_initial=True)[cells.offsets])
+        for has in (is_capitalised, is_small)
     )
     # In a headline every word has a capital, so one that is written small elsewhere is no name there.
     is_everyday = np.repeat((capitals >= MIN_TITLE_WORDS) & (capitals > smalls), cells.counts) & is_capitalised

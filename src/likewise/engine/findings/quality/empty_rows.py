@@ -14,7 +14,8 @@ from likewise.schema.wording import percent
 MIN_GAP, MIN_RATIO = 0.005, 1.25
 # A column that real rows leave empty less often than this is meant to be filled.
 MIN_OPTIONAL_SHARE = 0.02
-MAX_OPTIONAL_RATIO = 2
+# Below this ratio, over a fifth of the rows that leave the column empty are as good as the real ones that do.
+MAX_OPTIONAL_RATIO = 5
 
 
 def check_empty_rows(comparison: Comparison) -> Outcome:
@@ -40,7 +41,7 @@ def check_empty_rows(comparison: Comparison) -> Outcome:
 
 
 def is_optional(reference: Dataset, synthetic: Dataset) -> bool:
-    """Whether real rows leave the column empty too, and not clearly less than half as often."""
+    """Whether real rows leave the column empty too, and not clearly less than a fifth as often."""
     real, ours = (each.missing_count / each.row_count for each in (reference, synthetic))
     counts = (synthetic.missing_count, synthetic.row_count, reference.missing_count, reference.row_count)
     return real >= MIN_OPTIONAL_SHARE and not (ours > MAX_OPTIONAL_RATIO * real and is_significant(*counts))
