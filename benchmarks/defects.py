@@ -49,6 +49,7 @@ PREAMBLES = {
     "zh": "当然，下面是一个例子：",
     "es": "Claro, aquí tienes un ejemplo: ",
 }
+DEBRIS = ("{}<|im_end|>", "### Response: {}", "{} [Your Name]", "I'm sorry, but I can't help with that request.")
 
 
 def sentences(name: str) -> list[str]:
@@ -153,6 +154,7 @@ DEFECTS: dict[str, tuple[float, Callable[[Source, Random, int], Pair]]] = {
     "off_topic": (0.05, lambda source, rng, count: ([], rng.sample(source.other_topic, count))),
     "repeated_rows": (0.1, _repeats),
     "stock_phrases": (0.05, _spoil(lambda source, text: PREAMBLES[source.language] + text)),
+    "model_debris": (0.003, _spoil(lambda _, text: Random(text).choice(DEBRIS).format(text))),
     "loops": (0.03, _spoil(_loop)),
     "truncated_rows": (0.2, _spoil(_cut)),
     "language_shift": (0.05, lambda source, rng, count: ([], rng.sample(source.other_language, count))),

@@ -1,21 +1,21 @@
 """How often a planted defect is named, how often clean text is accused, and what the findings cost.
 
-`benchmarks.privacy` has the privacy kinds.
+`benchmarks.privacy` has the privacy kinds, and `benchmarks.fitness` the checks of labels and of pairs.
 
-python -m benchmarks.findings planted|clean|pairs|speed [--held-out] [--seeds N] [--only NAME ...]
+python -m benchmarks.findings planted|clean|languages|pairs|speed [--held-out] [--seeds N] [--only NAME ...]
 """
 
 import argparse
 import time
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from random import Random
 
 import numpy as np
 
-from benchmarks.defects import clean_pair, load_source, plant
+from benchmarks.defects import DEFECTS, clean_pair, load_source, plant
 from benchmarks.embedding_cache import cached_embed
 from benchmarks.public_data import DATA_DIR, read_texts
 from likewise.arrays import Floats
@@ -23,25 +23,18 @@ from likewise.engine.findings import diagnose
 from likewise.engine.findings.quality import language_shift
 from likewise.engine.findings.registry import run_checks
 from likewise.engine.findings.sides import Comparison, Rows
+from likewise.engine.findings.support.language_names import LANGUAGE_NAMES
 from likewise.engine.scoring.headline import point_scores
 from likewise.engine.scoring.sample import Sample, draw
 from likewise.engine.text.corpus import build_corpus
 from likewise.readers.dataset import Dataset
-from likewise.schema.kinds import KINDS, PRIVACY_KINDS
 from likewise.schema.result import grade_of
 
 CORPORA = ("banking77", "medical-abstracts", "hotel-reviews-de", "hotel-reviews-zh")
 HELD_OUT = ("math-questions", "hotel-reviews-es")
 SIZES = ((100, 100), (1_000, 1_000), (5_000, 5_000), (2_000, 200), (200, 2_000), (5_000, 1_000), (1_000, 5_000))
+PLANTED = ("missing_topics", *DEFECTS)
 EMBEDDINGS: dict[str, Floats] = {}
-
-
-def sample_of(texts: Sequence[str], side: str, seed: int, labels: Sequence[str] | None = None) -> Sample:
-    rows = {number: unicodedata.normalize("NFC", text.strip()) for number, text in enumerate(texts, 1) if text.strip()}
-    kept_labels = labels and [labels[number - 1] for number in rows]
-    corpus = build_corpus(Dataset(side, None, 1, len(texts), list(rows.values()), list(rows), kept_labels))
-    indices = draw(corpus, 2_000, seed, side)
-    return Sample(corpus, indices, embeddings_of([corpus.dataset.texts[index] for index in indices]))
 
 
 def embeddings_of(texts: Sequence[str]) -> Floats:
@@ -50,13 +43,30 @@ def embeddings_of(texts: Sequence[str]) -> Floats:
     return np.array([EMBEDDINGS[text] for text in texts])
 
 
+def sample_of(
+    texts: Sequence[str],
+    side: str,
+    seed: int,
+    labels: Sequence[str] | None = None,
+    embed: Callable[[Sequence[str]], Floats] = embeddings_of,
+) -> Sample:
+    rows = {number: unicodedata.normalize("NFC", text.strip()) for number, text in enumerate(texts, 1) if text.strip()}
+    kept_labels = labels and [labels[number - 1] for number in rows]
+    corpus = build_corpus(Dataset(side, None, 1, len(texts), list(rows.values()), list(rows), kept_labels))
+    indices = draw(corpus, 2_000, seed, side)
+    return Sample(corpus, indices, embed([corpus.dataset.texts[index] for index in indices]))
+
+
 def samples_of(pair: Sequence[Sequence[str]], seed: int) -> tuple[Sample, Sample]:
     return sample_of(pair[0], "reference", seed), sample_of(pair[1], "synthetic", seed)
 
 
+def comparison_of(reference: Sample, synthetic: Sample, seed: int) -> Comparison:
+    return Comparison(Rows.of(reference, seed), Rows.of(synthetic, seed), None, seed)
+
+
 def kinds_found(reference: Sample, synthetic: Sample, seed: int) -> set[str]:
-    comparison = Comparison(Rows.of(reference, seed), Rows.of(synthetic, seed), None, seed)
-    return {outcome.check.kind for outcome in run_checks(comparison) if outcome.finding}
+    return {each.check.kind for each in run_checks(comparison_of(reference, synthetic, seed)) if each.finding}
 
 
 def planted(corpora: Sequence[str], seeds: int, kinds: Sequence[str]) -> None:
@@ -97,6 +107,25 @@ def clean(corpora: Sequence[str], seeds: int) -> None:
         print(f"| {sizes[0]:,} | {sizes[1]:,} | {len(found)} | {flagged} |", *accused, flush=True)
 
 
+def languages(seeds: int) -> None:
+    """Hotel reviews in four languages, 125 rows of each. The check reads no embedding, so none is made."""
+    reviews = {code: read_texts(f"pairs/hotel-reviews-{code}/real") for code in ("en", "de", "es", "zh")}
+    print("| Fault | Trials | `language_shift` | Names the language |\n|---|---|---|---|")
+    for fading, other, count in ("zh", "en", 0), ("zh", "en", 95), ("de", "en", 95), ("en", "es", 95), ("zh", "en", 60):
+        messages = []
+        for seed in range(seeds):
+            rng, sides = Random(f"{fading}{count}{seed}"), ([], [])
+            for code, texts in reviews.items():
+                sizes = 125, 125 + count * ((code == other) - (code == fading))
+                for side, drawn in zip(sides, clean_pair(texts, rng, *sizes), strict=True):
+                    side += drawn
+            samples = (sample_of(texts, "", seed, embed=lambda rows: np.ones((len(rows), 1))) for texts in sides)
+            if finding := language_shift.check_language_shift(comparison_of(*samples, seed)).finding:
+                messages.append(finding.message)
+        fault = f"{count} of {LANGUAGE_NAMES[fading]} become {LANGUAGE_NAMES[other]}" if count else "None"
+        print(f"| {fault} | {seeds} | {len(messages)} | {sum(LANGUAGE_NAMES[fading] in each for each in messages)} |")
+
+
 def pairs(names: Sequence[str]) -> None:
     for path in (path for name in names for path in sorted(DATA_DIR.glob(f"pairs/{name}/synthetic-*"))):
         folder = f"pairs/{path.parent.name}"
@@ -126,12 +155,12 @@ def speed() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["planted", "clean", "pairs", "speed"])
+    parser.add_argument("part", choices=["planted", "clean", "languages", "pairs", "speed"])
     parser.add_argument("--held-out", action="store_true", help="the corpora that no threshold was set on")
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--only", nargs="+", default=[], help="kinds, corpora or pairs")
     options = parser.parse_args()
-    kinds = [kind for kind in KINDS if kind in options.only] or [kind for kind in KINDS if kind not in PRIVACY_KINDS]
+    kinds = [kind for kind in PLANTED if kind in options.only] or PLANTED
     names = [name for name in options.only if name not in kinds]
     corpora = names or (HELD_OUT if options.held_out else CORPORA)
     if options.part != "speed":
@@ -141,6 +170,8 @@ def main() -> None:
             planted(corpora, options.seeds, kinds)
         case "clean":
             clean(corpora, options.seeds)
+        case "languages":
+            languages(options.seeds)
         case "pairs":
             pairs(names or ["*"])
         case "speed":

@@ -148,20 +148,27 @@ def planted(tasks: Sequence[Task], faults: dict[str, Spoil], seeds: int) -> None
 def clean(tasks: Sequence[Task], seeds: int) -> None:
     """Every quality check, on every column, with the labels."""
     language_shift.language_of = cache(language_shift.language_of)
-    print("| Corpus | Reference rows | Synthetic rows | Pairs | Any finding |\n" + "|---" * 5 + "|")
+    print("| Corpus | Reference rows | Synthetic rows | Pairs | Any finding | Unsure |\n" + "|---" * 6 + "|")
     for task in tasks:
         few = min(100, task.size // 2)
         for sizes in (task.size, task.size), (few, few), (task.size, few), (few, task.size):
             found = [
                 [
-                    finding.kind
+                    check
                     for *samples, prompts in columns_of(task, task.split(Random(f"{sizes}{seed}"), sizes), seed)
-                    for finding in diagnose(*samples, None, seed, prompts=prompts).findings
+                    for check in diagnose(*samples, None, seed, prompts=prompts).checks
+                    if check.status == "raised" or check.rows
                 ]
                 for seed in range(seeds)
             ]
-            cells = f"| {task.name} | {sizes[0]:,} | {sizes[1]:,} | {seeds} | {sum(map(bool, found))} |"
-            print(cells, *(kind for kinds in found for kind in kinds), flush=True)
+            raised, unsure = (
+                sum(any(check.status == status for check in checks) for checks in found)
+                for status in ("raised", "clear")
+            )
+            cells = f"| {task.name} | {sizes[0]:,} | {sizes[1]:,} | {seeds} | {raised} | {unsure} |"
+            print(
+                cells, *(check.kind + "?" * (check.status == "clear") for each in found for check in each), flush=True
+            )
 
 
 def main() -> None:

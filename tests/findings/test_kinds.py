@@ -36,6 +36,15 @@ def loop(text):
     return text[:-1] + " and then it came back" * 5 + "."
 
 
+def german(count, seed):
+    rng = Random(seed)
+    subjects = ["mein Nachbar", "unsere Lehrerin", "der müde Bäcker", "ihre Schwester", "das kleine Kind", "niemand"]
+    deeds = ["wartet auf den Zug", "schreibt einen Brief", "möchte nicht aufstehen", "weiß es", "öffnet die Tür"]
+    times = ["heute", "morgen", "schon wieder", "später", "am Abend", "natürlich", "vielleicht", "zuerst"]
+    parts = subjects, deeds, times
+    return [f"Ja, {' und '.join(' '.join(map(rng.choice, parts)) for _ in range(3))}." for _ in range(count)]
+
+
 def test_clean_text_passes_every_check():
     diagnosis = diagnose_texts(REFERENCE, CLEAN)
     assert diagnosis.verdict == "pass"
@@ -125,10 +134,41 @@ def test_a_missing_final_stop_is_style_and_not_truncation():
 
 
 def test_another_language():
-    subjects = ["Mein Nachbar", "Unsere Lehrerin", "Der müde Bäcker", "Ihre Schwester", "Das kleine Kind", "Niemand"]
-    deeds = ["wartet seit gestern auf den Zug", "schreibt heute einen Brief", "möchte nicht früh aufstehen", "weiß es"]
-    german = [f"{subject} {deed}, sagt man." for subject in subjects for deed in deeds]
-    assert "German" in only_finding(german + CLEAN[24:], "language_shift").message
+    assert "German" in only_finding(german(24, 0) + CLEAN[24:], "language_shift").message
+
+
+def test_a_language_that_fades_is_named_and_listed_in_the_reference():
+    finding = only_finding(german(10, 2) + CLEAN[10:], "language_shift", german(70, 1) + REFERENCE[70:])
+    assert finding.message == "Too few rows are in German: 2.5% of rows, against 18% of real rows."
+    assert (finding.side, finding.rows, finding.share) == ("reference", list(range(1, 71)), pytest.approx(0.15))
+
+
+def test_the_same_mix_of_languages_is_no_finding():
+    assert not diagnose_texts(german(70, 1) + REFERENCE[70:], german(60, 2) + CLEAN[60:]).findings
+
+
+@pytest.mark.parametrize(
+    ("kind", "spoilt"),
+    [
+        ("loops", [*map(loop, CLEAN[:8])]),
+        ("loops", [loop(CLEAN[0])]),
+        ("empty_rows", [""] * 4),
+        ("repeated_rows", CLEAN[:1] * 7),
+        ("truncated_rows", [*map(cut, CLEAN[:7])]),
+        ("language_shift", german(6, 0)),
+    ],
+)
+def test_a_check_that_cannot_be_sure_says_so_and_lists_its_rows(kind, spoilt):
+    diagnosis = diagnose_texts(REFERENCE[:29], spoilt + CLEAN[len(spoilt) : 29])
+    (check,) = (check for check in diagnosis.checks if check.rows)
+    assert (check.kind, check.status, check.rows) == (kind, "clear", list(range(1, len(spoilt) + 1)))
+    assert "too few to rule out chance" in check.note
+
+
+def test_the_classifiers_auc_is_given_once():
+    diagnosis = diagnose_texts(REFERENCE, [*spoil(100, shuffled)[:380], *map(loop, CLEAN[380:])])
+    assert "distinguishable" in kinds_of(diagnosis)
+    assert shown_by_default(diagnosis).count("AUC") == 1
 
 
 def test_off_topic_rows():

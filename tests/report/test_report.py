@@ -109,6 +109,26 @@ def test_skipped_checks_and_natural_matches_are_listed():
     assert "Too few rows. Not run" in text
 
 
+def test_a_check_that_is_unsure_is_not_shown_as_clear():
+    loops = Check(kind="loops", status="clear", share=0.28, expected_share=0, rows=[8, 21], note="Too few.")
+    text = page_of(make_result(checks=[loops])).text
+    assert "Too few. See synthetic rows 8, 21. Unsure 28% 0%" in text
+    assert "Seen in too few rows to be sure: loops." in text
+    assert "match the reference" not in text
+
+
+def test_the_rows_of_a_label_finding_are_not_called_matches():
+    check = Check(kind="wrong_labels", status="raised", rows=[8])
+    text = page_of(make_result(verdict="review", findings=[make_finding("wrong_labels")], checks=[check])).text
+    assert "match the reference" not in text
+
+
+@pytest.mark.parametrize(("estimate", "shown"), [(1.019, "1.000"), (0.25, "0.250"), (-1.2, "-1.000")])
+def test_a_corrected_cosine_is_shown_within_a_cosines_range(estimate, shown):
+    semantic = make_result().semantic_similarity.model_copy(update={"raw_score": estimate})
+    assert f"embeddings is {shown}," in page_of(make_result(semantic_similarity=semantic)).text
+
+
 def test_what_lets_a_leak_pass_is_set_apart_from_what_was_checked():
     file = CheckedFile(rows=20, fields=["text"], unread=[], texts=20, texts_compared=20)
     checked = Checked(reference=file, synthetic=file, ignored=["prompt"], row_keys=[], public_reference=True)

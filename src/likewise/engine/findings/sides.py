@@ -9,7 +9,7 @@ import numpy as np
 
 from likewise.arrays import Floats, Integers, Mask
 from likewise.engine.findings.support.exchanges import Prompts
-from likewise.engine.findings.support.significance import is_significant
+from likewise.engine.findings.support.significance import FALSE_ALARM_RATE, UNSURE_LEVEL, excess_p_value
 from likewise.engine.findings.support.words import Words, words_of
 from likewise.engine.scoring.sample import Sample, draw
 from likewise.engine.text.corpus import Corpus
@@ -109,14 +109,22 @@ class Excess(NamedTuple):
     share: float
     expected: float
     significant: bool
+    suggestive: bool = False
+    """Whether it is significant at `UNSURE_LEVEL`, with no correction for the number of tests."""
 
     @property
     def gap(self) -> float:
         return self.share - self.expected
 
+    def reaches(self, gap: float, ratio: float = MIN_RATIO) -> bool:
+        """Whether the effect size is at least `gap` as a difference and `ratio` as a ratio."""
+        return self.gap >= gap and self.share >= ratio * self.expected
+
     def matters(self, gap: float, ratio: float = MIN_RATIO) -> bool:
-        """Significant, and with an effect size of at least `gap` as a difference and `ratio` as a ratio."""
-        return self.significant and self.gap >= gap and self.share >= ratio * self.expected
+        return self.significant and self.reaches(gap, ratio)
+
+    def may_matter(self, gap: float, ratio: float = MIN_RATIO) -> bool:
+        return self.suggestive and self.reaches(gap, ratio)
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,8 +169,9 @@ class Comparison:
         """The test pools the reference and the holdout, so that a small holdout does not cost it power."""
         ours, natural = flags[self.synthetic], flags[self.real]
         real = np.concatenate([flagged for side, flagged in flags.items() if side is not self.synthetic])
-        significant = is_significant(int(ours.sum()), len(ours), int(real.sum()), len(real), tries)
-        return Excess(float(ours.mean()), float(natural.mean()), significant)
+        p_value = excess_p_value(int(ours.sum()), len(ours), int(real.sum()), len(real))
+        significant = p_value * tries < FALSE_ALARM_RATE
+        return Excess(float(ours.mean()), float(natural.mean()), significant, p_value < UNSURE_LEVEL)
 
     def excess_in_sample(self, flags: Mapping[Rows, Mask], tries: float = 1) -> Excess:
         return self.excess({side: np.pad(flags[side], (0, side.sampled - len(side))) for side in flags}, tries)

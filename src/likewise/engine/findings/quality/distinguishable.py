@@ -40,7 +40,7 @@ def check_distinguishable(comparison: Comparison) -> Outcome:
     finding = Finding(
         kind="distinguishable",
         message=f"A classifier picks out {percent(excess.share)} {synthetic.of_rows()} as synthetic, against "
-        f"{percent(excess.expected)} of real rows (AUC {contest.auc:.2f}). "
+        f"{percent(excess.expected)} of real rows. "
         + (f"Those rows {' and '.join(traits)}." if traits else "They differ in content or tone more than in form."),
         share=excess.share,
         expected_share=excess.expected,

@@ -4,7 +4,7 @@ import numpy as np
 
 from likewise.arrays import Mask
 from likewise.engine.findings.sides import Comparison
-from likewise.engine.findings.support.outcome import Outcome, clear, raised
+from likewise.engine.findings.support.outcome import Outcome, clear, raised, unsure
 from likewise.engine.findings.support.significance import is_significant
 from likewise.readers.dataset import Dataset
 from likewise.schema.findings import Finding
@@ -20,11 +20,14 @@ MAX_OPTIONAL_RATIO = 5
 
 def check_empty_rows(comparison: Comparison) -> Outcome:
     flags = {side: missing_rows(side.corpus.dataset) for side in comparison.sides}
-    share, expected, _ = excess = comparison.excess(flags)
+    share, expected, *_ = excess = comparison.excess(flags)
     is_lost = MOSTLY_EMPTY.applies_to(share) and not is_optional(
         comparison.reference.corpus.dataset, comparison.synthetic.corpus.dataset
     )
+    rows = (np.flatnonzero(flags[comparison.synthetic]) + 1).tolist()
     if not is_lost and not excess.matters(MIN_GAP, MIN_RATIO):
+        if excess.reaches(MIN_GAP, MIN_RATIO) and (excess.suggestive or not expected):
+            return unsure("empty_rows", share, expected, rows)
         return clear("empty_rows", share, expected)
     blank_lines = comparison.synthetic.corpus.dataset.blank_lines
     cause = f" The file has one column, so its blank lines ({blank_lines:,}) count as rows." if blank_lines else ""
@@ -34,7 +37,7 @@ def check_empty_rows(comparison: Comparison) -> Outcome:
             message=f"{percent(share)} of rows are empty, against {percent(expected)} of real rows.{cause}",
             share=share,
             expected_share=expected,
-            rows=(np.flatnonzero(flags[comparison.synthetic]) + 1).tolist(),
+            rows=rows,
             advice="Retry failed or filtered requests, and check that no stop sequence matches the start of a reply.",
         )
     )

@@ -8,7 +8,7 @@ import numpy as np
 from likewise.arrays import Integers, Mask
 from likewise.engine.findings.sides import Comparison
 from likewise.engine.findings.support.excerpts import excerpt, row_numbers
-from likewise.engine.findings.support.outcome import Outcome, clear, raised
+from likewise.engine.findings.support.outcome import Outcome, clear, raised, unsure
 from likewise.engine.findings.support.words import Words, in_batches, mark_words, words_of
 from likewise.engine.text.corpus import Corpus
 from likewise.schema.findings import Example, Finding
@@ -31,17 +31,20 @@ LONG_UNBROKEN_RUN = re.compile(r"[^\s\u3040-\u9fff]{30,}")
 def check_loops(comparison: Comparison) -> Outcome:
     flags = comparison.flag(lambda side: looping_rows(side.corpus))
     excess = comparison.excess(flags)
-    if not excess.matters(MIN_GAP):
+    if not excess.reaches(MIN_GAP):
         return clear("loops", excess.share, excess.expected)
     synthetic = comparison.synthetic
     looping = flags[synthetic]
+    rows = row_numbers(synthetic.corpus, looping)
+    if not excess.significant:
+        return unsure("loops", excess.share, excess.expected, rows)
     finding = Finding(
         kind="loops",
         message=f"{percent(excess.share)} of rows repeat their own words in a loop, "
         f"against {percent(excess.expected)} of real rows.",
         share=excess.share,
         expected_share=excess.expected,
-        rows=row_numbers(synthetic.corpus, looping),
+        rows=rows,
         advice="Add a repetition penalty, sample instead of decoding greedily, and check that the generator stops at "
         "an end token or stop sequence.",
     )

@@ -7,7 +7,7 @@ import numpy as np
 from likewise.arrays import Integers
 from likewise.engine.findings.sides import Comparison, Rows
 from likewise.engine.findings.support.excerpts import excerpt, row_numbers
-from likewise.engine.findings.support.outcome import Outcome, clear, not_run, raised
+from likewise.engine.findings.support.outcome import Outcome, clear, not_run, raised, unsure
 from likewise.engine.findings.support.repeats import find_originals, repeating_rows
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
@@ -40,15 +40,19 @@ def check_repeated_rows(comparison: Comparison) -> Outcome:
         for least in GROUP_SIZES
     }
     # The test skips a group's first `least - 1` rows. Otherwise one more repeat would add `least` rows at once.
-    surpluses = (
+    surpluses = [
         comparison.excess({side: _earlier_repeats(groups[side]) >= least - 1 for side in groups}, TRIES)
         for least in GROUP_SIZES
-    )
+    ]
     if any(surplus.matters(MIN_GAP, MIN_RATIO) for surplus in surpluses):
         least = LARGE_GROUP if shares[LARGE_GROUP].gap > LARGE_GROUPS_SHARE_OF_GAP * shares[PAIR].gap else PAIR
         return _raise(comparison, least, count, shares[least].share, shares[least].expected)
     if _is_written_over_again(synthetic, comparison.reference):
         return _raise(comparison, PAIR, len(synthetic.corpus), shares[PAIR].share, shares[PAIR].expected)
+    if any(surplus.may_matter(MIN_GAP, MIN_RATIO) for surplus in surpluses):
+        repeated = synthetic.among(synthetic.kept)[:count][_group_sizes(groups[synthetic]) >= PAIR]
+        rows = row_numbers(synthetic.corpus, repeated)
+        return unsure("repeated_rows", shares[PAIR].share, shares[PAIR].expected, rows)
     return clear("repeated_rows", shares[PAIR].share, shares[PAIR].expected)
 
 

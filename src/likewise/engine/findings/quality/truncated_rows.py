@@ -12,7 +12,7 @@ import numpy as np
 from likewise.arrays import Integers, Mask
 from likewise.engine.findings.sides import Comparison, Rows
 from likewise.engine.findings.support.excerpts import excerpt, row_numbers
-from likewise.engine.findings.support.outcome import Outcome, clear, raised
+from likewise.engine.findings.support.outcome import Outcome, clear, raised, unsure
 from likewise.engine.findings.support.row_edges import EdgeWords, edge_words
 from likewise.engine.text.corpus import Corpus
 from likewise.schema.findings import Example, Finding
@@ -64,6 +64,9 @@ def check_truncated_rows(comparison: Comparison) -> Outcome:
     cuts = _find_cuts(comparison, unclosed, capped if has_cap else None)
     excess = comparison.excess(cuts.flags)
     if not cuts.estimate:
+        if not of_unclosed.significant and of_unclosed.may_matter(MIN_GAP):
+            rows = row_numbers(synthetic.corpus, unclosed[synthetic])
+            return unsure("truncated_rows", of_unclosed.share, of_unclosed.expected, rows)
         return clear("truncated_rows", excess.share, excess.expected)
     cut = cuts.flags[synthetic]
     randomness = EdgeWords.learn(comparison.reference, "first").randomness(edge_words(synthetic.corpus, "first")[cut])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from likewise.schema.findings import Check, Example, Finding, Kind
 from likewise.schema.kinds import KINDS
+from likewise.schema.wording import percent
 
 if TYPE_CHECKING:
     from likewise.engine.findings.sides import Explained
@@ -32,6 +33,15 @@ def clear(
 ) -> Outcome:
     check = Check(kind=kind, status="clear", share=share, expected_share=expected_share, rows=list(rows), note=note)
     return Outcome(check)
+
+
+def unsure(kind: Kind, share: float, expected_share: float, rows: Sequence[int]) -> Outcome:
+    """The excess is large enough for a finding, but not significant."""
+    note = (
+        f"It saw {percent(share)} of rows, against {percent(expected_share)} of real ones, but they are too few to "
+        "rule out chance. Read them, or score more rows."
+    )
+    return clear(kind, share, expected_share, rows, note)
 
 
 def raised(finding: Finding, examples: Iterable[Example] = (), explains: Explained | None = None) -> Outcome:

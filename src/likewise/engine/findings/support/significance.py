@@ -9,6 +9,8 @@ from likewise.arrays import Floats
 # The significance level of a quality check. By Bonferroni's bound, ten checks raise a finding on at most 2% of
 # clean pairs. docs/findings.md has the measured rates.
 FALSE_ALARM_RATE = 0.002
+# An excess that is significant only at this level is no finding, but its check says that it is unsure.
+UNSURE_LEVEL = 0.05
 
 
 def excess_p_value(count: int, total: int, natural_count: int, natural_total: int) -> float:
