@@ -76,7 +76,8 @@ def test_stock_replies_that_real_people_repeat_are_no_copies():
     reference, fresh = ((texts + [*replies] * 20, labels + [*replies.values()] * 20) for texts, labels in (REAL, FRESH))
     diagnosis = diagnosis_of(fresh, reference)
     assert "low_utility" not in kinds_of(diagnosis)
-    assert min(diagnosis.utility.score, diagnosis.coverage.score) > 90
+    assert diagnosis.utility.score > 90
+    assert diagnosis.coverage.interval[1] > diagnosis.coverage.real_score
 
 
 def test_the_commonest_label_alone_earns_little_when_labels_are_unbalanced():

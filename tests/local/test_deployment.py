@@ -99,4 +99,4 @@ def test_the_installer_refuses_an_old_python_in_a_sentence(clone):
     env = os.environ | {"PYTHON": shutil.which("false")}
     refusal = subprocess.run([clone / "scripts/demo"], env=env, capture_output=True, text=True, check=False)
     assert refusal.returncode == 2
-    assert re.fullmatch(r"Likewise needs Python 3\.11 or newer.*\.\n", refusal.stderr)
+    assert re.fullmatch(r"Likewise needs Python 3\.14,.*\.\n", refusal.stderr)

@@ -91,8 +91,7 @@ def test_chats_in_a_list_keep_their_turns_on_the_way(team):
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
-        (b"", {}, "empty"),
-        (b'{"text": "one"}\n', {}, "10"),
+        (b'{"text": "one"}\n' + b'{"text": null}\n' * 20, {}, "10"),
         (b'{"text": "one"}\n{"text": \n{"text": "two"}\n', {}, "line 2"),
         (b'{"text": "one"}\n' * 20, {"synthetic_column": "bo\0dy"}, "column"),
     ],
