@@ -71,8 +71,12 @@ class File:
     @cached_property
     def column_of_field(self) -> Integers:
         """The place among the scored columns of the one that each field is in, or -1."""
+        columns = [corpus.dataset.column for corpus in self.corpora]
+        if None in columns:
+            return np.zeros(len(self.paths), np.int64)
+        places = {fold(column): place for place, column in reversed(list(enumerate(columns)))}
         found = (
-            next((n for n, each in enumerate(self.corpora) if not path or is_within(path, each.dataset.column)), -1)
+            min((places[name] for name in _holders(path) if name in places), default=-1 if path else 0)
             for path in self.paths
         )
         return np.fromiter(found, np.int64)
@@ -116,9 +120,12 @@ def _read_file(corpora: Sequence[Corpus], ignored: Sequence[str], memo: Memo | N
 
 def is_within(path: FieldPath, column: str | None) -> bool:
     """Without a column, the whole row was read as its text."""
-    if column is None:
-        return True
-    return any(fold(".".join(path[:length])) == fold(column) for length in range(1, len(path) + 1))
+    return column is None or fold(column) in _holders(path)
+
+
+def _holders(path: FieldPath) -> list[str]:
+    """The folded names of the field and of all that it is nested in."""
+    return [fold(".".join(path[:length])) for length in range(1, len(path) + 1)]
 
 
 def label_cells(reference: File, cells: Cells, label_column: str | None) -> Mask:
