@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from likewise.errors import InputError
@@ -25,6 +27,14 @@ def test_one_broken_byte_in_utf8_is_refused_by_its_line(encoding, end):
     with pytest.raises(InputError, match=r"rows\.txt is not utf-8 text at line 17; .*--encoding") as caught:
         read(end.join(saved), "rows.txt")
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["rows.txt", "rows.json"])
+def test_english_with_one_curly_apostrophe_and_one_broken_byte_is_refused_too(name):
+    rows = ["It’s my card", *LINES * 3, "A bad # byte", *LINES]
+    content = ("\n".join(rows) if name == "rows.txt" else json.dumps(rows, ensure_ascii=False)).encode()
+    with pytest.raises(InputError, match="is not utf-8 text at line"):
+        read(content.replace(b"#", b"\xe9"), name)
 
 
 @pytest.mark.parametrize("encoding", SAID)
