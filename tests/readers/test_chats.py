@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy
 import pandas
@@ -32,6 +33,10 @@ def maps():
     return pyarrow.table({"messages": pyarrow.array([turns(line) for line in LINES], kind)})
 
 
+def turns_as_json():
+    return pyarrow.table({"messages": [list(map(json.dumps, turns(line))) for line in LINES]})
+
+
 def lines_of(chat):
     return as_json_lines({"messages": chat(line)} for line in LINES)
 
@@ -47,6 +52,22 @@ CHATS = {
     "keyed anyhow": lambda: lines_of(lambda line: [{"id": "a" * 99} | t for t in turns(line, "sender", "utterance")]),
     "typed": lambda: lines_of(lambda line: turns(line, "type", user="human")),
     "wrapped": lambda: lines_of(lambda line: [{"id": 1, "message": turn} for turn in turns(line)]),
+    "langchain": lambda: lines_of(
+        lambda line: [{"type": "human", "data": {"content": line}}, {"type": "ai", "data": {"content": REPLY}}]
+    ),
+    "gemini": lambda: lines_of(
+        lambda line: [
+            {"role": "user", "parts": [{"text": line}]},
+            {"role": "model", "parts": [{"text": "Let me see.", "thought": True}, {"text": REPLY}]},
+        ]
+    ),
+    "bare turn": lambda: lines_of(lambda line: [turns(line)[0], REPLY]),
+    "turns as JSON": lambda: as_parquet(turns_as_json()),
+    "turns as JSON through pandas": lambda: turns_as_json().to_pandas().to_csv(),
+    "turns as JSON in JSON": lambda: lines_of(lambda line: json.dumps(list(map(json.dumps, turns(line))))),
+    "duckdb maps": lambda: delimited(
+        [["id", "messages"], *([1, re.sub(r"'(\w+)': ", r"\1=", as_duckdb_prints(line))] for line in LINES)]
+    ),
     "maps": lambda: as_parquet(maps()),
     "maps through pandas": lambda: maps().to_pandas().to_csv(),
     "arrays through pandas": lambda: pyarrow.table({"messages": list(map(in_parts, LINES))}).to_pandas().to_csv(),

@@ -15,13 +15,15 @@ ROLE_ALIASES = {"human": "user", "developer": "system"} | dict.fromkeys(("gpt", 
 # LangChain's messages and the Responses API's items have a type in place of a role.
 TYPE_ROLES = {"human": "user", "ai": "assistant", "function_call": "assistant", "function_call_output": "tool"}
 UNSPOKEN_TYPES = ("reasoning", "reasoning_text", "thinking")
-SAVED_START = re.compile(r"""\[\s*(?:\{|(?:list\()?\[[(\[{])\s*["']""")
-SAVED_SPEAKER = re.compile(rf"""["'](?:{"|".join(SPEAKER_KEYS)}|type)["']\s*[:,}}]""")
+SAVED_START = re.compile(r"""\[\s*(?:(?:["']?\{|(?:list\()?\[[(\[{])\s*\\?["']|\{\w+=)""")
+SAVED_SPEAKER = re.compile(rf"""["'{{ ](?:{"|".join(SPEAKER_KEYS)}|type)(?:\\?["']\s*[:,}}]|=)""")
 
 
 def is_chat(value: object) -> bool:
     """Tool calls and the like may stand between the turns without a role."""
-    if not isinstance(value, list | tuple) or not value or isinstance(value[0], str | int | float):
+    if not isinstance(value, list | tuple) or not value or isinstance(value[0], int | float):
+        return False
+    if isinstance(value[0], str) and not value[0].startswith("{"):
         return False
     turns = [_as_turn(item) for item in value if item is not None]
     return None not in turns and any(_has_speaker(turn) for turn in turns if turn)
@@ -52,7 +54,11 @@ def role_name(role: object) -> str:
 
 def _as_turn(item: Any) -> dict[Any, Any] | None:
     """A map, as Spark saves a turn, comes from Arrow as pairs and from Polars as entries with a key and a value."""
+    if isinstance(item, str):
+        item = _decoded_turn(item)
     if isinstance(item, dict):
+        if isinstance(data := item.get("data"), dict) and "content" in data:
+            return data | item  # LangChain's `messages_to_dict`
         inner = item.get("message")
         return inner if isinstance(inner, dict) and "role" in inner else item
     item = item.tolist() if hasattr(item, "tolist") else item
@@ -64,6 +70,14 @@ def _as_turn(item: Any) -> dict[Any, Any] | None:
     ]
     is_map = all(isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[0], str) for pair in pairs)
     return dict(pairs) if is_map else None
+
+
+def _decoded_turn(item: str) -> object:
+    """Hugging Face's `Json` feature saves each turn as JSON. Any other string is a turn without a role."""
+    if item.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(item)
+    return {"content": item}
 
 
 def _type_of(turn: dict[Any, Any]) -> str:
@@ -85,4 +99,4 @@ def _content(turn: dict[Any, Any]) -> object:
     if isinstance(content, str | bytes | dict) or not hasattr(content, "__len__"):
         return content
     parts = (part if isinstance(part, str) else _as_turn(part) or {} for part in content)
-    return [part if isinstance(part, str) else part.get("text") for part in parts]
+    return [part if isinstance(part, str) else None if part.get("thought") else part.get("text") for part in parts]
