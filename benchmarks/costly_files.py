@@ -22,6 +22,17 @@ def parquet(columns: int, length: int, **options: object) -> bytes:
     return stream.getvalue()
 
 
+def feather(length: int) -> bytes:
+    import pyarrow
+    import pyarrow.ipc
+
+    batch = pyarrow.record_batch({"text": pyarrow.repeat("a b " * (length // 4), 200)})
+    options = pyarrow.ipc.IpcWriteOptions(compression="zstd")
+    with pyarrow.ipc.new_file(stream := io.BytesIO(), batch.schema, options=options) as writer:
+        writer.write_batch(batch)
+    return stream.getvalue()
+
+
 def styled_workbook(rows: int = 200) -> bytes:
     import openpyxl
 
@@ -49,6 +60,7 @@ FILES: dict[str, Callable[[], bytes]] = {
     "25-long-columns.parquet": lambda: parquet(25, 900_000),
     "25-shorter-columns.parquet": lambda: parquet(25, 100_000),
     "25-longer-columns.parquet": lambda: parquet(25, 5_000_000),
+    "one-batch.feather": lambda: feather(5_000_000),
     "commas.csv.gz": lambda: gzip.compress(b"," * 900_000 + b"a\n") * 200,
     "objects.jsonl.gz": lambda: gzip.compress(b'{"text": "a b", "more": [' + b"{}," * 330_000 + b"{}]}\n") * 200,
     "fewer-objects.jsonl.gz": lambda: gzip.compress(b'{"text": "a b", "more": [' + b"{}," * 200_000 + b"{}]}\n") * 200,

@@ -7,9 +7,10 @@ import pytest
 from benchmarks.costly_files import FILES, parquet, styled_workbook
 from likewise.errors import LimitError
 from likewise.readers import File, preview, weights
+from likewise.readers.arrow import ArrowTable
 from likewise.readers.excel import ExcelTable
 from likewise.settings import Settings
-from tests.readers.formats import LINES, ROWS, SETTINGS, as_arrow, as_json_lines, as_parquet, read, zipped
+from tests.readers.formats import ROWS, SETTINGS, as_arrow, as_json_lines, as_parquet, read, zipped
 
 REPEATED = pyarrow.DictionaryArray.from_arrays([0] * 200, ["a b " * 5_000])
 EXPANDING = {
@@ -32,6 +33,16 @@ def test_a_file_may_decode_to_only_so_many_times_its_size(name, monkeypatch):
     monkeypatch.setattr(weights, "FREE_WEIGHT", 2**20)
     with pytest.raises(LimitError, match=r"more than 1,000 times its size; .* LIKEWISE_MAX_EXPANSION"):
         read(EXPANDING[name](), name)
+
+
+@pytest.mark.parametrize("new", [pyarrow.ipc.new_stream, pyarrow.ipc.new_file])
+@pytest.mark.parametrize("save", [pyarrow.array, lambda texts: pyarrow.array(texts).dictionary_encode()])
+def test_a_compressed_arrow_batch_is_refused_before_it_is_unpacked(new, save, monkeypatch):
+    content = as_arrow(pyarrow.table({"text": save([*"abcde", None, "f" * 2**21])}), new, compression="zstd")
+    monkeypatch.setattr(weights, "FREE_WEIGHT", 2**20)
+    monkeypatch.delattr(ArrowTable, "open")
+    with pytest.raises(LimitError, match="more than 1,000 times its size"):
+        read(content)
 
 
 def test_the_setting_lifts_that_limit(monkeypatch):
@@ -64,18 +75,11 @@ def test_a_styled_cell_far_to_the_right_widens_no_row():
 
 @pytest.mark.slow
 def test_a_preview_decodes_in_a_process_of_its_own_whose_memory_is_bounded():
-    def look(content):
-        return preview(File("rows", io.BytesIO(content)), SETTINGS)
+    def look(content, settings=SETTINGS):
+        return preview(File("rows", io.BytesIO(content)), settings)
 
     assert look(as_parquet(ROWS)).text_column == "text"
     with pytest.raises(LimitError, match="Row 1 of rows"):
         look(FILES["one-long-value.parquet"]())
-    # Nothing tells the size of a compressed batch before Arrow has made room for it.
-    long = pyarrow.repeat(pyarrow.scalar("a" * 25_000_000), len(LINES))
-    with pyarrow.ipc.new_stream(
-        stream := io.BytesIO(),
-        pyarrow.schema({"text": long.type}),
-        options=pyarrow.ipc.IpcWriteOptions(compression="zstd"),
-    ) as writer:
-        writer.write_batch(pyarrow.record_batch({"text": long}))
-    assert (look(stream.getvalue()).columns, len(stream.getvalue()) < 10**5) == ([], True)
+    too_much = as_arrow(pyarrow.table({"text": pyarrow.repeat("a" * 60_000_000, 5)}), compression="zstd")
+    assert look(too_much, Settings(max_expansion=10**6)).columns == []

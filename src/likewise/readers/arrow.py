@@ -1,11 +1,13 @@
 """Arrow's own files: Feather, and the streams that Hugging Face datasets saves."""
 
 from collections.abc import Container, Iterator
+from itertools import accumulate
 from typing import Any, BinaryIO
 
 import pyarrow
 import pyarrow.ipc
 
+from likewise.readers.arrow_sizes import unpacked_sizes
 from likewise.readers.columnar import ColumnarTable, without_rows
 from likewise.readers.compression import first_bytes
 from likewise.readers.table import past_limit
@@ -21,8 +23,16 @@ class ArrowTable(ColumnarTable):
         self.stream = stream
         self.is_stream = not first_bytes(stream).startswith(b"ARROW1")
         with self.reading():
+            # Arrow makes room for a whole compressed batch, and cannot be given a limit.
+            for size in accumulate(unpacked_sizes(stream, self.is_stream)):
+                self.check_bytes(size)
+                self.check_weight(size)
             self.schema = self.open().schema
             self.take_columns(self.schema)
+
+    def check_bytes(self, size: int) -> None:
+        if size > self.settings.max_file_bytes:
+            raise past_limit(self.name, "max_file_bytes", self.settings)
 
     def open(self) -> Any:
         self.stream.seek(0)
@@ -35,8 +45,7 @@ class ArrowTable(ColumnarTable):
             # Arrow trusts a file's offsets unless it is told not to.
             batch.validate(full=True)
             size += sum(column.nbytes for column in batch.columns if not pyarrow.types.is_dictionary(column.type))
-            if size > self.settings.max_file_bytes:
-                raise past_limit(self.name, "max_file_bytes", self.settings)
+            self.check_bytes(size)
             yield batch
 
     def check_size(self) -> None:
