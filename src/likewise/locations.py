@@ -38,9 +38,11 @@ def is_address(location: Location) -> bool:
 
 
 @contextmanager
-def located(location: Location, max_bytes: int) -> Iterator[Path | Folder]:
+def located(location: Location | Folder, max_bytes: int) -> Iterator[Path | Folder]:
     """What an address holds is fetched into a private folder, which goes when the block ends."""
-    if is_address(location):
+    if isinstance(location, Folder):
+        yield location
+    elif is_address(location):
         with TemporaryDirectory(prefix="likewise-") as folder:
             yield _fetch(str(location), Path(folder), max_bytes)
     else:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from likewise.client.uploads import as_file
 from likewise.errors import InputError, LimitError
 from likewise.overwriting import refuse_to_overwrite
-from likewise.readers import File, read_datasets, write_without
+from likewise.readers import File, copying, read_datasets, write_without
 from likewise.readers.writing import stream_without
 from likewise.schema.options import Options
 from likewise.schema.shards import locate
@@ -114,11 +114,12 @@ def test_a_partition_is_a_column(tmp_path):
     assert "late" in dataset.all_contents().texts
 
 
-def test_a_hugging_face_folder_is_copied_with_a_new_fingerprint_and_no_cache(tmp_path):
+def test_a_hugging_face_folder_is_copied_with_a_new_fingerprint_and_no_cache_or_earlier_save(tmp_path):
     state = {"_data_files": [{"filename": "data-00000-of-00001.arrow"}], "_fingerprint": "abc"}
     files = {"state.json": json.dumps(state), "dataset_info.json": "{}", "data-00000-of-00001.arrow": as_arrow(ROWS)}
     files = {f"train/{name}": content for name, content in files.items()} | {"dataset_dict.json": "{}"}
-    folder_of(tmp_path / "data", files | {"train/cache-0f.arrow": as_arrow(MORE)})
+    left_over = ["train/cache-0f.arrow", "train/data-00001-of-00002.arrow"]
+    folder_of(tmp_path / "data", files | dict.fromkeys(left_over, as_arrow(MORE)))
     write_without(tmp_path / "data", tmp_path / "clean", {1}, SETTINGS)
     assert (read_at(tmp_path / "clean").texts, names_in(tmp_path / "clean")) == (TEXTS[1:], set(files))
     new_state = json.loads((tmp_path / "clean/train/state.json").read_text())
@@ -133,6 +134,22 @@ def test_text_files_are_a_row_each(tmp_path):
     write_without(tmp_path / "data", tmp_path / "clean", {2, 13}, SETTINGS)
     assert names_in(tmp_path / "clean") == files.keys() - {"notes/2.md", "notes/13.md"}
     assert (tmp_path / "clean/notes/1.md").read_bytes() == files["notes/1.md"].encode()
+
+
+def test_rows_that_a_generator_adds_meanwhile_are_never_copied_unread(tmp_path):
+    data = folder_of(tmp_path / "data", shards("csv"))
+    with copying(data, tmp_path / "clean", SETTINGS) as copy:
+        folder_of(data, {"part-0.csv": as_delimited(MORE)})
+        assert read_at(copy.found).texts == TEXTS + LINES
+        copy.write_without({1})
+    assert read_at(tmp_path / "clean").texts == TEXTS[1:] + LINES
+    for source, output in (data, tmp_path / "again"), (data / "part-2.csv", tmp_path / "again.csv"):
+        with copying(source, output, SETTINGS) as copy:
+            with (data / "part-2.csv").open("a") as shard:
+                shard.write("0,One more,late\n")
+            with pytest.raises(InputError, match="changed while"):
+                copy.write_without({1})
+        assert not output.exists()
 
 
 def test_a_zip_archive_is_copied_as_one(tmp_path):
@@ -155,6 +172,7 @@ CSV = as_delimited(ROWS)
         ({"a.jsonl": as_json_lines(ROWS), "b.jsonl": "{"}, "Line 1 of data/b.jsonl"),
         ({"train-0.csv": CSV, "test-0.csv": CSV}, r"several splits \(test, train\)"),
         ({"a/state.json": "{}", "b/state.json": "{}"}, r"several splits \(a, b\)"),
+        ({"state.json": '{"_data_files": [{"filename": "b.arrow"}]}', "a.arrow": as_arrow(ROWS)}, "does not list"),
         ({"_delta_log/0.json": "{}", "part-0.csv": CSV}, "deleted rows"),
         ({"a.txt": "\n".join(LINES), "b.txt": "\n".join(LINES)}, "each of which is one row"),
     ],

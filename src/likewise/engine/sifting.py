@@ -1,6 +1,8 @@
 """`clean` and `select`: each writes a synthetic file again with only some of its rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from likewise.engine.selection.selecting import select_rows
 from likewise.errors import InputError
 from likewise.locations import Location
 from likewise.overwriting import refuse_to_overwrite
-from likewise.readers import Hints, Source, check_copy, write_without
+from likewise.readers import Copy, Hints, Source, copying
 from likewise.readers.inputs import Part, Selection, read_pairings, select_parts
 from likewise.schema.cleaned import Cleaned
 from likewise.schema.findings import Kind
@@ -45,8 +47,8 @@ def clean(
     """
     settings, chosen = settings or load_settings(), Options.checked(**options)
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
-    screening = _screen_file(selections, synthetic, Path(output), drop, chosen, settings, on_stage)
-    write_without(synthetic, Path(output), screening.reasons.keys(), settings, Hints.of(chosen))
+    with _screened(selections, synthetic, Path(output), drop, chosen, settings, on_stage) as (screening, copy):
+        copy.write_without(screening.reasons.keys())
     on_stage("done", 1)
     return summarise(screening.audited, screening.reasons)
 
@@ -71,14 +73,15 @@ def select(
         raise InputError("The count of rows to select must be at least 1.")
     settings, chosen = settings or load_settings(), Options.checked(**options)
     selections = select_parts(reference, synthetic, holdout, column, synthetic_column)
-    screening = _screen_file(selections, synthetic, Path(output), drop, chosen, settings, on_stage)
-    selected = select_rows(screening, count, Tracker(on_stage).step("checking"))
-    write_without(synthetic, Path(output), selected.rows_left_out(), settings, Hints.of(chosen))
+    with _screened(selections, synthetic, Path(output), drop, chosen, settings, on_stage) as (screening, copy):
+        selected = select_rows(screening, count, Tracker(on_stage).step("checking"))
+        copy.write_without(selected.rows_left_out())
     on_stage("done", 1)
     return selected
 
 
-def _screen_file(
+@contextmanager
+def _screened(
     selections: dict[Part, Selection],
     synthetic: Location,
     output: Path,
@@ -86,14 +89,16 @@ def _screen_file(
     options: Options,
     settings: Settings,
     on_stage: OnStage,
-) -> Screening:
+) -> Iterator[tuple[Screening, Copy]]:
     kinds = kinds_with_rows(drop)
     if not options.label_column and (labelled := [kind for kind in kinds if KINDS[kind].needs_labels]):
         raise InputError(f"{labelled[0]} is found only with labels; give --label-column too.")
     refuse_to_overwrite(output, *(selection.source for selection in selections.values()))
-    check_copy(synthetic, output, settings, Hints.of(options))
-    on_stage("reading", 0)
-    pairings = read_pairings(selections, options, settings)
-    encoder = kept_encoder(settings)
-    with importing_libraries():
-        return screen(pairings, kinds, options, encoder, dict.fromkeys(selections, MemoryCache()), on_stage)
+    with copying(synthetic, output, settings, Hints.of(options)) as copy:
+        on_stage("reading", 0)
+        selections["synthetic"] = replace(selections["synthetic"], source=copy.found)
+        pairings = read_pairings(selections, options, settings)
+        encoder = kept_encoder(settings)
+        with importing_libraries():
+            screening = screen(pairings, kinds, options, encoder, dict.fromkeys(selections, MemoryCache()), on_stage)
+        yield screening, copy

@@ -49,7 +49,8 @@ class FolderTable(Table):
 
 def open_folder(name: str, entries: Mapping[str, Entry], settings: Settings, hints: Hints) -> FolderTable:
     has_arrow = any(path.endswith(".arrow") for path in entries)
-    data = {path: entry for path, entry in entries.items() if not (has_arrow and is_description(path))}
+    described = {path: entry for path, entry in entries.items() if has_arrow and is_description(path)}
+    data = current_shards({path: entry for path, entry in entries.items() if path not in described}, described)
     kinds = {
         FORMAT_OF_SUFFIX.get(format_suffix(path)) or ("sharded" if SHARD_NAME.search(path) else "other")
         for path in data
@@ -60,11 +61,27 @@ def open_folder(name: str, entries: Mapping[str, Entry], settings: Settings, hin
         )
     if kinds == {"other"} and len(data) > 1:
         return DocumentsTable(name, data, settings, hints)
-    return ShardsTable(name, data, settings, hints, {path: entries[path] for path in entries.keys() - data.keys()})
+    return ShardsTable(name, data, settings, hints, described)
 
 
 def is_description(path: str) -> bool:
     return PurePosixPath(path).name in DESCRIPTIONS
+
+
+def current_shards(data: Mapping[str, Entry], described: Mapping[str, Entry]) -> Mapping[str, Entry]:
+    """`save_to_disk` leaves an earlier save's shards in the folder, and lists its own in state.json."""
+    state = next((path for path in described if PurePosixPath(path).name == "state.json"), None)
+    if state is None:
+        return data
+    try:
+        with described[state].open() as stream:
+            listed = json.loads(stream.read(CHUNK))["_data_files"]
+        paths = [state.removesuffix("state.json") + file["filename"] for file in listed]
+        return {path: data[path] for path in paths} or data
+    except ValueError, LookupError, TypeError, RecursionError:
+        raise InputError(
+            f"{described[state].name} does not list the Arrow files beside it; save or copy the dataset again."
+        ) from None
 
 
 class DocumentsTable(FolderTable):

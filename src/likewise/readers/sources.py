@@ -30,7 +30,7 @@ class File:
     stream: BinaryIO
 
 
-Source = Location | File | Iterable[Any]
+Source = Location | Folder | File | Iterable[Any]
 """A path, glob or address, a `File`, rows (strings, None or dicts), or a pandas, Polars or Hugging Face frame."""
 
 
@@ -41,7 +41,7 @@ def open_table(source: Source, name: str, settings: Settings, hints: Hints = NO_
             name = normalise(source.name)
             with open_file(source, settings, hints) as table:
                 yield table
-        elif isinstance(source, str | os.PathLike):
+        elif isinstance(source, str | os.PathLike | Folder):
             with located(source, settings.max_file_bytes) as found:
                 name = normalise(found.name)
                 with open_found(found, settings, hints) as table:

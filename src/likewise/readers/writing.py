@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -20,31 +21,61 @@ from likewise.readers.text import TextTable
 from likewise.settings import Settings
 
 
-def check_copy(source: Location, output: Path, settings: Settings, hints: Hints = NO_HINTS) -> None:
-    """Refuses at once what `write_without` would refuse after the work."""
-    with _open_for_copy(source, output, settings, hints):
-        pass
+@dataclass(frozen=True)
+class Copy:
+    """One that is yet to be written. Its rows are to be chosen by reading `found`, so that none goes in unread."""
+
+    source: Location
+    found: Path | Folder
+    table: FileTable | FolderTable
+    output: Path
+    versions: list[tuple[int, int]]
+
+    def write_without(self, row_numbers: Collection[int]) -> None:
+        """Rows are numbered as in `Dataset.row_numbers`. The output appears whole or not at all."""
+        dropped = frozenset(row_numbers)
+        self.require_unchanged()
+        self.table.check_size()
+        try:
+            with TemporaryDirectory(dir=self.output.parent, prefix=".likewise-") as folder:
+                draft = Path(folder, self.output.name)
+                if isinstance(self.found, Path):
+                    with draft.open("wb") as file:
+                        _write_file(self.table, dropped, file, draft.name)
+                    _keep_private(self.found, draft, self.source)
+                elif isinstance(self.table, FolderTable):
+                    _write_folder(self.table, dropped, draft, self.found, self.source)
+                self.require_unchanged()
+                draft.replace(self.output)
+        except OSError as error:
+            raise InputError(f"{self.output} cannot be written ({error.strerror}); choose another place.") from error
+
+    def require_unchanged(self) -> None:
+        if _versions(self.found) != self.versions:
+            raise InputError(f"{self.table.name} changed while its rows were checked; wait until it is complete.")
+
+
+@contextmanager
+def copying(source: Location, output: Path, settings: Settings, hints: Hints = NO_HINTS) -> Iterator[Copy]:
+    """A wrong output is refused at once, before any work."""
+    with located(source, settings.max_file_bytes) as found:
+        if isinstance(found, Path) and not found.is_file():
+            raise InputError(f"{source} is not a regular file, so it cannot be read again; save it to a file first.")
+        versions = _versions(found)
+        with open_found(found, settings, hints) as table:
+            refuse_to_overwrite(output, source)
+            if isinstance(found, Folder):
+                _check_folder_name(found, output)
+            else:
+                _check_file_name(table, found, output)
+            yield Copy(source, found, table, output, versions)
 
 
 def write_without(
     source: Location, output: Path, row_numbers: Collection[int], settings: Settings, hints: Hints = NO_HINTS
 ) -> None:
-    """Rows are numbered as in `Dataset.row_numbers`. The output appears whole or not at all."""
-    dropped = frozenset(row_numbers)
-    with _open_for_copy(source, output, settings, hints) as (found, table):
-        table.check_size()
-        try:
-            with TemporaryDirectory(dir=output.parent, prefix=".likewise-") as folder:
-                draft = Path(folder, output.name)
-                if isinstance(found, Path):
-                    with draft.open("wb") as file:
-                        _write_file(table, dropped, file, draft.name)
-                    _keep_private(found, draft, source)
-                elif isinstance(table, FolderTable):
-                    _write_folder(table, dropped, draft, found, source)
-                draft.replace(output)
-        except OSError as error:
-            raise InputError(f"{output} cannot be written ({error.strerror}); choose another place.") from error
+    with copying(source, output, settings, hints) as copy:
+        copy.write_without(row_numbers)
 
 
 def stream_without(
@@ -55,20 +86,10 @@ def stream_without(
         _write_file(table, frozenset(row_numbers), output, source.name)
 
 
-@contextmanager
-def _open_for_copy(
-    source: Location, output: Path, settings: Settings, hints: Hints
-) -> Iterator[tuple[Path | Folder, FileTable | FolderTable]]:
-    with located(source, settings.max_file_bytes) as found:
-        if isinstance(found, Path) and not found.is_file():
-            raise InputError(f"{source} is not a regular file, so it cannot be read again; save it to a file first.")
-        with open_found(found, settings, hints) as table:
-            refuse_to_overwrite(output, source)
-            if isinstance(found, Folder):
-                _check_folder_name(found, output)
-            else:
-                _check_file_name(table, found, output)
-            yield found, table
+def _versions(found: Path | Folder) -> list[tuple[int, int]]:
+    """The size and the time of change of each file that is still there."""
+    paths = found.files.values() if isinstance(found, Folder) else [found]
+    return [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, filter(Path.exists, paths))]
 
 
 def _check_folder_name(source: Folder, output: Path) -> None:
