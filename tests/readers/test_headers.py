@@ -65,10 +65,17 @@ def test_joined_files_may_order_their_columns_differently(save, second):
 
 
 @pytest.mark.parametrize("save", SAVERS)
-@pytest.mark.parametrize("second", [["text", "id"], ["Klasse", "Nr", "text"], ["label", "body", "uuid"]])
+@pytest.mark.parametrize(
+    "second", [["text", "id"], ["Klasse", "Nr", "text"], ["label", "body", "uuid"], ["topic", "body", "uuid"]]
+)
 def test_joined_files_with_other_columns_are_refused(save, second):
     with pytest.raises(InputError, match=r"(Line 15|Row 14) of rows\.csv is a second header"):
         read(save([HEADER, *BODY, second, *(row[::-1] for row in BODY)]))
+
+
+def test_a_header_of_unknown_names_is_no_less_one_for_coming_again():
+    first = [["Beschwerde", "klasse"], *zip(LINES, ["late", "wet"] * 6, strict=True)]
+    assert read(delimited([*first, *(row[::-1] for row in first)])).texts == LINES * 2
 
 
 def test_a_label_may_be_the_name_of_a_column():

@@ -10,6 +10,7 @@ from likewise.readers.names import fold, is_text_name
 COMMON_NAMES = ("id", "text", "label")
 # A name that a column holds this often is one of its labels.
 LABEL_SIGHTINGS = 3
+LONGEST_NAME = 20
 
 
 class LaterHeaders:
@@ -19,13 +20,13 @@ class LaterHeaders:
         names = {*layout.header, *COMMON_NAMES} - {""} if layout.header and len(layout.columns) > 1 else set()
         spellings = {spelling for name in names for spelling in (name, name.lower(), name.upper(), name.title())}
         self.spellings = {start + name for name in spellings for start in ("", " ", "\ufeff")}
-        """A row that holds none of these is no header, which is quick to test."""
+        """A header holds one of these, or only well-known names. Both are quick to test."""
         data = (row for row in first_rows[layout.rows_above_data :] if not all(map(is_known_name, row)))
         self.sightings = Counter((place, cell) for row in data for place, cell in enumerate(row) if cell in spellings)
 
     def columns_from(self, cells: Row) -> Sequence[str] | None:
         """If the row is a header, the order of the columns below it. It is empty if they are other columns."""
-        if self.spellings.isdisjoint(cells):
+        if self.spellings.isdisjoint(cells) and not (self.spellings and are_known_names(cells)):
             return None
         cells = [cell.strip().removeprefix("\ufeff").strip('"') for cell in cells]
         if cells == self.layout.header:
@@ -44,8 +45,11 @@ class LaterHeaders:
             is_text_name(cell) and self.by_name[fold(cell)] not in self.layout.columns[place : place + 1]
             for place, cell in shared.items()
         )
-        are_names = len(set(cells)) > 1 and all(map(is_known_name, cells))
-        return () if len(set(shared.values())) > 1 or has_moved_text or are_names else None
+        return () if len(set(shared.values())) > 1 or has_moved_text or are_known_names(cells) else None
+
+
+def are_known_names(cells: Row) -> bool:
+    return max(map(len, cells), default=0) <= LONGEST_NAME and len(set(cells)) > 1 and all(map(is_known_name, cells))
 
 
 def other_columns(place: str) -> InputError:

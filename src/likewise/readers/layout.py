@@ -18,6 +18,11 @@ NUMBER = re.compile(r"[\d\W]+([eET][\d\W]+Z?|[AP]M)?")
 NUMBERED_NAME = re.compile(r"[A-Za-z][a-z_]+ ?\d")
 # An e-mail or web address, or a long number.
 IDENTIFIER = re.compile(r"\w@\w|://|(?:\d\W{0,2}){7}")
+# Chinese, Japanese and Thai have no spaces, so only its length tells a word from a sentence.
+PLAIN_NAME = re.compile(
+    r"(?:[^\W\d\u0e00-\u109f\u3040-\u9fff]|\.(?!$)){1,30}(?:_?\d{1,2})?(?: \(\d+\))?|\w{1,4}|column \d+|Unnamed: \d+"
+)
+RANDOM_LETTERS = re.compile(r"(?:[a-z][A-Z].*?){3}")
 LABEL_NAMES = re.compile(
     "label|category|topic|intent|class|sentiment|rating|score|type|split|source|lang|language|status|target|emotion"
 )
@@ -85,7 +90,10 @@ def is_header(first: Row, below: Sequence[Row]) -> bool:
     """In doubt the row is data: as a header it would be lost, and its text would be shown as column names."""
     if [cell for cell in first if cell] == [str(number) for number in range(sum(map(bool, first)))]:
         return True  # pandas numbers the columns of a frame that has no names.
-    below = [row for row in below if row != first or len(first) == 1]
+    if len(first) > 1:
+        # Joined files repeat the header. Past one in another order, each column holds another's values.
+        names = set(first)
+        below = list(takewhile(lambda row: set(row) != names, (row for row in below if row != first)))
     columns = columns_below(first, below)
     if any(fold(cell) == "text" and is_prose(column) for cell, column in zip(first, columns, strict=True)):
         return True
@@ -110,6 +118,11 @@ def could_be_data(header: Row, below: Sequence[Row]) -> bool:
         is_prose(column) and not (NAME.fullmatch(cell) and (" " not in cell or ends_in(TEXT_NAMES, cell)))
         for cell, column in pairs
     )
+
+
+def could_be_row(name: str) -> bool:
+    """Whether a name, seen without the rows below it, could be a cell of data: more than one word, or a code."""
+    return not (is_known_name(name) or PLAIN_NAME.fullmatch(name)) or RANDOM_LETTERS.search(name) is not None
 
 
 def is_known_name(cell: str) -> bool:
