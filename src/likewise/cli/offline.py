@@ -37,8 +37,8 @@ def score(
     from likewise.cli.views import show_decision, show_result
     from likewise.engine.evaluate import evaluate
     from likewise.judging.gate import gate as decide
-    from likewise.report.tables import check_table_name
     from likewise.schema.requests import GateRules
+    from likewise.schema.tables import check_table_name
 
     for output in (report, summary, row_table):
         p.check_output(output, reference, synthetic, holdout)

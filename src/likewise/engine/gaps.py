@@ -8,7 +8,7 @@ from likewise.engine.evaluate import evaluate
 from likewise.overwriting import refuse_to_overwrite
 from likewise.readers import Source
 from likewise.report.gaps import SUFFIXES, save_gaps
-from likewise.report.tables import check_table_name
+from likewise.schema.tables import check_table_name
 from likewise.schema.topics import Gap
 
 

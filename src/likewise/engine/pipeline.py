@@ -102,7 +102,7 @@ def analyse(
             first.samples["synthetic"],
             first.survey,
             diagnosis.findings,
-            audited.leaks,
+            audited,
         ),
         replicates=np.round(mean_estimate([column.estimate for column in columns]).replicates, 3).tolist(),
     )

@@ -1,12 +1,13 @@
 """One line for each synthetic row: its findings, its topic, and the reference row nearest to it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from likewise.schema.findings import Kind
+from likewise.schema.findings import Example, Kind
+from likewise.schema.tables import save_table
 
 if TYPE_CHECKING:
     import pandas
@@ -54,9 +55,12 @@ class RowTable:
     texts: Sequence[RowValues] = field(default_factory=list)
     """Of each scored column. Empty unless text was asked for."""
     reference_texts: Sequence[RowValues] = field(default_factory=list)
+    marked_leaks: Mapping[int, Callable[[], Example]] = field(default_factory=dict)
+    """Each leak beside its source, made when it is asked for. These hold text too."""
+    reference_findings: Mapping[int, list[Kind]] = field(default_factory=dict)
 
     def without_text(self) -> RowTable:
-        return replace(self, texts=[], reference_texts=[])
+        return replace(self, texts=[], reference_texts=[], marked_leaks={})
 
     @property
     def columns(self) -> Mapping[str, type]:
@@ -75,6 +79,12 @@ class RowTable:
                 line.update(text=ours.get(row), reference_text=real.get(shown))
             yield line
 
+    def reference_lines(self) -> Iterator[dict[str, Any]]:
+        """Only the reference rows that a finding points at."""
+        texts = _by_row(self.reference_texts)
+        for row, kinds in sorted(self.reference_findings.items()):
+            yield {"row": row, "findings": kinds, "text": texts.get(row)}
+
     def to_frame(self) -> pandas.DataFrame:
         """Needs pandas."""
         import pandas
@@ -84,8 +94,6 @@ class RowTable:
 
     def save(self, path: str | PathLike[str]) -> None:
         """As CSV, JSON, JSON Lines or Parquet, by the name's ending."""
-        from likewise.report.tables import save_table
-
         save_table(Path(path), self.columns, self)
 
 

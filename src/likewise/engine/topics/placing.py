@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
 from likewise.engine.findings.labels import UNNAMED, nameable_labels
-from likewise.engine.findings.privacy.leaks import Leak, by_kind
+from likewise.engine.findings.privacy.audit import Audit
+from likewise.engine.findings.privacy.evidence import example
+from likewise.engine.findings.privacy.leaks import by_kind
 from likewise.engine.findings.privacy.margins import nearest_cosines
 from likewise.engine.findings.sides import MAX_COMPARED_ROWS
 from likewise.engine.scoring.sample import Sample
 from likewise.engine.text.counting import Counted
 from likewise.engine.topics.survey import Survey
-from likewise.schema.findings import SIDES, Finding, Kind
+from likewise.schema.findings import SIDES, Finding, Kind, Side
 from likewise.schema.row_table import Placement, RowTable, RowValues
 
 
@@ -21,29 +24,36 @@ def build_row_table(
     reference: Sample,
     synthetic: Sample,
     surveyed: Survey,
-    findings: Iterable[Finding],
-    leaks: Iterable[Leak],
+    findings: Sequence[Finding],
+    audited: Audit,
 ) -> RowTable:
     """The samples are of the first column, by which rows are placed."""
-    kinds = defaultdict[int, list[Kind]](list)
-    for finding in findings:
-        for row in finding.rows if finding.side == "synthetic" else ():
-            if finding.kind not in kinds[row]:
-                kinds[row].append(finding.kind)
+    leaks = {leak.copy.row: leak for found in by_kind(audited.leaks).values() for leak in found}
     real_texts, our_texts = (
         [RowValues(column[side].dataset.row_numbers, column[side].dataset.texts) for column in columns]
         for side in SIDES
     )
     return RowTable(
         row_count=synthetic.corpus.dataset.row_count,
-        findings=dict(kinds),
+        findings=_kinds_by_row(findings, "synthetic"),
         labels=_labels(reference, synthetic),
         topic_names={topic.number: topic.name for topic in surveyed.topics},
         placements=_place(reference, synthetic, surveyed),
-        sources={leak.copy.row: leak.source.row for found in by_kind(leaks).values() for leak in found},
+        sources={row: leak.source.row for row, leak in leaks.items()},
         texts=our_texts,
         reference_texts=real_texts,
+        marked_leaks={row: partial(example, leak, audited.meaning.template) for row, leak in leaks.items()},
+        reference_findings=_kinds_by_row(findings, "reference"),
     )
+
+
+def _kinds_by_row(findings: Iterable[Finding], side: Side) -> dict[int, list[Kind]]:
+    kinds = defaultdict[int, list[Kind]](list)
+    for finding in findings:
+        for row in finding.rows if finding.side == side else ():
+            if finding.kind not in kinds[row]:
+                kinds[row].append(finding.kind)
+    return dict(kinds)
 
 
 def _labels(reference: Sample, synthetic: Sample) -> RowValues:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from likewise.errors import InputError
+from likewise.installation import require_full_package
 from likewise.schema.export import as_cell, csv_lines
 
 SUFFIXES = (".csv", ".json", ".jsonl", ".parquet")
@@ -18,6 +19,8 @@ Lines = Iterable[Mapping[str, Any]]
 def check_table_name(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{path.name} names no format that can be written; end it in one of {', '.join(suffixes)}.")
+    if path.suffix.lower() == ".parquet":
+        require_full_package("Writing Parquet")
 
 
 def save_table(path: Path, columns: Mapping[str, type], lines: Lines) -> None:
