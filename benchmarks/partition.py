@@ -17,7 +17,7 @@ from sqlalchemy import make_url
 
 import likewise
 from benchmarks.cluster import running_cluster, wait_until
-from benchmarks.made_up import made_up
+from benchmarks.made_up import as_uploaded, made_up
 from benchmarks.table import print_table
 
 HUB_ADDRESS = "10.77.0.1"
@@ -85,9 +85,8 @@ def run_in_hub(prefix: str, folder: Path) -> None:
         cut_at = time.monotonic()
         result = client.wait(evaluation, timeout=600).result
         seconds = time.monotonic() - cut_at
-        same = result.model_dump(exclude={"method"}) == likewise.evaluate(*sides, sample_size="all").model_dump(
-            exclude={"method"}
-        )
+        expected = likewise.evaluate(*as_uploaded(*sides), sample_size="all")
+        same = result.model_dump(exclude={"method"}) == expected.model_dump(exclude={"method"})
         log = cluster.log("worker")
         counts = [log.count('"shard": true'), log.count("lease_expired"), f"{seconds:.0f} s", same]
         print_table(["Shards started", "Redone", "From the cut to the result", "Equal to the library's"], [counts])

@@ -1,5 +1,6 @@
 """packages/client, installed by pip into an empty environment that has no `fcntl`, as on Windows."""
 
+import json
 import os
 import subprocess
 import sys
@@ -106,3 +107,18 @@ with likewise.Client() as client:
     summary, refusal = run("python", "-c", script).splitlines()
     assert summary == "fail 1 None"
     assert "needs the full package" in refusal
+
+
+@pytest.mark.usefixtures("signed_in")
+def test_it_saves_rows_and_has_the_service_clean_and_select(run, tmp_path):
+    with likewise.Client() as client:
+        sides = (EXAMPLES / name for name in ("reference.csv", "run-2.csv"))
+        leaky = client.wait(client.submit(*sides, project="p", run="r", sample_size=30))
+    run("likewise", *f"rows {leaky.id} --finding copied_rows --include-text --output rows.json".split())
+    rows = json.loads((tmp_path / "rows.json").read_text(encoding="utf-8"))
+    assert [row["row"] for row in rows] == next(f.rows for f in leaky.result.findings if f.kind == "copied_rows")
+    assert {row["reference_text"] for row in rows} < set(example_texts("reference"))
+    assert "needs the full package" in run("likewise", "rows", str(leaky.id), "--output", "rows.parquet", status=2)
+    said = run("likewise", *f"subset select {leaky.id} --count 25 --output best.csv".split())
+    assert "Selected 25 of 120 rows in best.csv" in said
+    assert len((tmp_path / "best.csv").read_text(encoding="utf-8").splitlines()) == 26

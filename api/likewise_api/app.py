@@ -10,7 +10,7 @@ from likewise.service.backend import Backend
 from likewise.settings import Settings
 from likewise_api.problems import PROBLEM_RESPONSES, handle_errors
 from likewise_api.request_log import RequestLog
-from likewise_api.routes import datasets, deleting, evaluations, operation, people, projects, team
+from likewise_api.routes import datasets, deleting, evaluations, operation, people, projects, rows, subsets, team
 from likewise_api.waiting import Watcher
 from likewise_api.web import pages
 
@@ -37,7 +37,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.watcher = Watcher(backend.database)
     app.add_middleware(RequestLog)
     handle_errors(app)
-    for module in (datasets, evaluations, projects, team, people, deleting, operation):
+    for module in (datasets, evaluations, rows, subsets, projects, team, people, deleting, operation):
         app.include_router(module.router)
     for router in (operation.health_router, *pages.ROUTERS):
         app.include_router(router)

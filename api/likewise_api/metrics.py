@@ -12,6 +12,7 @@ from likewise.service.store.workers import count_workers
 
 COUNTERS = {
     "evaluations": ("status", "Evaluations that have ended."),
+    "subsets": ("status", "Jobs to clean or select that have ended."),
     "job_failures": ("cause", "Tries at a job that failed."),
     "stage_seconds": ("stage", "Time that finished jobs spent in each stage."),
     "cache_lookups": ("outcome", "Windows of text looked up in the embedding cache."),

@@ -19,10 +19,10 @@ class Watcher:
         self._waiting: dict[asyncio.Future[None], UUID] = {}
         self._polling: asyncio.Task[None] | None = None
 
-    async def wait(self, request: Request, evaluation_id: UUID, seconds: float) -> None:
-        """Until the evaluation ends or the client leaves. The caller checks that the evaluation is its team's."""
+    async def wait(self, request: Request, owner_id: UUID, seconds: float) -> None:
+        """Until the evaluation or subset ends, or the client leaves. The caller checks that it is its team's."""
         ended = asyncio.get_running_loop().create_future()
-        self._waiting[ended] = evaluation_id
+        self._waiting[ended] = owner_id
         if self._polling is None or self._polling.done():
             self._polling = asyncio.create_task(self._poll(), context=contextvars.Context())
         left = asyncio.create_task(_departure(request))
@@ -40,15 +40,15 @@ class Watcher:
                 unfinished = await run_in_threadpool(self._unfinished, set(asked.values()))
             except Exception:  # noqa: BLE001 - each request then asks for itself, and meets the error there
                 unfinished = set()
-            for ended, evaluation_id in asked.items():
-                if evaluation_id not in unfinished:
+            for ended, owner_id in asked.items():
+                if owner_id not in unfinished:
                     self._waiting.pop(ended, None)
                     ended.set_result(None)
             await asyncio.sleep(POLL_SECONDS)
 
-    def _unfinished(self, evaluation_ids: set[UUID]) -> set[UUID]:
+    def _unfinished(self, owner_ids: set[UUID]) -> set[UUID]:
         with self._database.transaction() as session:
-            return jobs.unfinished_among(session, evaluation_ids)
+            return jobs.unfinished_among(session, owner_ids)
 
 
 async def _departure(request: Request) -> None:

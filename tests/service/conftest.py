@@ -24,6 +24,9 @@ LIMITS = {
     "max_waiting_jobs": 12,
 }
 REFERENCE, SYNTHETIC = made_up(30, 0), made_up(30, 1)
+SECRETS = made_up(20, 2, words=12)
+"""Long enough that any copy of one leaks."""
+LEAKY = SYNTHETIC[:20] + SECRETS[:9]
 
 
 @dataclass

@@ -41,7 +41,7 @@ def least_role(method, path):
     if ADMIN_ONLY.search(f"{method} {path}"):
         return "admin"
     changes = method != "GET" and path not in ("/sign-out", "/switch-team")
-    return "member" if changes or re.search("/evidence|/submit|/delet", path) else "viewer"
+    return "member" if changes or re.search("/evidence|/file|/submit|/delet", path) else "viewer"
 
 
 @dataclass
@@ -65,7 +65,7 @@ class Visitor:
         if method == "GET":
             body = {}
         elif route.path.startswith("/v1"):
-            body = {"json": {"name": "mine now"}}
+            body = {"json": {} if route.path.endswith("/subsets") else {"name": "mine now"}}
         else:
             body = {"data": self.form | {"name": "mine now"}}
         return self.http.request(method, route.path.format(**names), params=query, **body)
@@ -86,6 +86,7 @@ def names(cluster):
         ids = {"dataset_id": dataset.id, "project_id": client.projects()[0].id}
         ids |= {"token_id": client.create_token(VICTIM, "viewer").id, "project": MARKER}
         ids |= {"grant_id": client.set_grant("group", MARKER, "viewer").id, "person_id": blocked_person(cluster)}
+        ids |= {"subset_id": client.wait_for_subset(client.clean(run)).id}
         return {
             name: str(value)
             for name, value in (ids | dict.fromkeys(("evaluation_id", "baseline", "candidate"), run.id)).items()

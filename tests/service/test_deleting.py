@@ -16,6 +16,7 @@ READS = [
     "evaluations/{id}/report",
     "evaluations/{id}/report?include_text=true",
     "evaluations/{id}/evidence",
+    "evaluations/{id}/rows?include_text=true",
     "evaluations/{id}/gate",
     "comparisons?baseline={id}&candidate={id}",
     "evaluations",

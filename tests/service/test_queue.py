@@ -13,7 +13,7 @@ import pytest
 from sqlalchemy import delete, func, select, text, update
 
 import likewise
-from benchmarks.made_up import made_up
+from benchmarks.made_up import as_uploaded, made_up
 from likewise.engine.evaluate import kept_encoder
 from likewise.errors import GpuError
 from likewise.service.store import jobs
@@ -47,7 +47,7 @@ def configured(backend, **settings):
 def test_teams_are_served_in_turn_and_each_in_order(idle_team, new_team, backend):
     busy = [idle_team.submit().id for _ in range(5)]
     small = new_team(idle_team.cluster).submit().id
-    order = [claim(backend).evaluation_id for _ in range(6)]
+    order = [claim(backend).owner_id for _ in range(6)]
     assert small in order[:2]
     assert [each for each in order if each != small] == busy
     assert claim(backend) is None
@@ -57,7 +57,7 @@ def test_racing_workers_never_share_a_job(idle_team, backend):
     submitted = sorted(idle_team.submit().id for _ in range(10))
     with ThreadPoolExecutor(8) as pool:
         claims = list(pool.map(lambda _: claim(backend), range(16)))
-    assert sorted(each.evaluation_id for each in claims if each) == submitted
+    assert sorted(each.owner_id for each in claims if each) == submitted
 
 
 def test_a_worker_that_lost_its_lease_can_write_nothing(idle_team, backend):
@@ -131,7 +131,7 @@ def test_a_sharded_job_gives_the_same_result_and_lets_small_jobs_past(idle_team,
         work()
     assert len(progress) == len(set(progress)) == shards + 1 > 3
     assert progress == sorted(progress)
-    expected = likewise.evaluate(*sides, sample_size="all")
+    expected = likewise.evaluate(*as_uploaded(*sides), sample_size="all")
     assert latest.result.model_dump(exclude={"method"}) == expected.model_dump(exclude={"method"})
 
 
@@ -177,7 +177,7 @@ def test_the_cache_keeps_the_latest_datasets_within_its_limit_and_all_that_jobs_
 def test_a_reference_is_indexed_once_and_gives_the_same_result_again(idle_team, backend, work, monkeypatch):
     real = [*example_texts("reference"), "Write to ada@example.org", "Or to ada@example.org, or call +44 20 7946 0958"]
     runs = [example_texts("run-1")[:20], [*example_texts("run-2"), "Ring 020 7946 0958 now"]]
-    expected = likewise.evaluate(real, runs[1], sample_size=15).model_dump(exclude={"method"})
+    expected = likewise.evaluate(*as_uploaded(real, runs[1]), sample_size=15).model_dump(exclude={"method"})
     _, second = (idle_team.submit(real, rows, sample_size=15) for rows in runs)
     work()
     monkeypatch.setattr(

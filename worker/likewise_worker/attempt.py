@@ -15,10 +15,15 @@ from likewise.service.disks import describe_full_disk, require_room
 from likewise.service.store import jobs
 from likewise.service.store.database import OUTAGES
 from likewise.service.store.diagnosis import diagnose
+from likewise.service.store.models import Evaluation, Subset
 from likewise.service.store.workers import check_in, count_workers
 from likewise.settings import Settings
 from likewise_worker.lease import Lease, ShutdownError, shutting_down
-from likewise_worker.scoring import embed_shard, score_evaluation
+from likewise_worker.scoring import score_evaluation
+from likewise_worker.shards import embed_shard
+from likewise_worker.subsets import make_subset
+
+WORK = {Evaluation: score_evaluation, Subset: make_subset}
 
 log = structlog.get_logger(__name__)
 
@@ -51,8 +56,7 @@ def run_next_job(backend: Backend, worker_name: str) -> None:
 
 
 def _attempt(backend: Backend, claim: jobs.Claim) -> None:
-    ids = {"evaluation_id": str(claim.evaluation_id), "job_id": str(claim.job_id), "attempt": claim.attempt}
-    with structlog.contextvars.bound_contextvars(**ids), Lease(backend, claim) as lease:
+    with structlog.contextvars.bound_contextvars(**claim.ids, attempt=claim.attempt), Lease(backend, claim) as lease:
         log.info("job_started", shard=claim.shard is not None, pid=os.getpid())
         try:
             log.info("job_ended", outcome=_work(lease))
@@ -63,7 +67,7 @@ def _attempt(backend: Backend, claim: jobs.Claim) -> None:
 def _work(lease: Lease) -> str:
     try:
         require_room(lease.backend.database.disk)
-        (embed_shard if lease.claim.shard else score_evaluation)(lease)
+        (embed_shard if lease.claim.shard else WORK[lease.claim.owner_type])(lease)
         return "done"
     except jobs.ClaimLostError:
         raise
@@ -95,11 +99,11 @@ def _work(lease: Lease) -> str:
         return "model_missing"
     except Exception as error:
         log.exception("job_error")
-        reason = f"The worker hit {type(error).__name__}; its log has the details under this evaluation's id."
+        reason = f"The worker hit {type(error).__name__}; its log has the details under the id {lease.claim.owner_id}."
         lease.write(partial(jobs.retry, reason=describe_full_disk(error) or reason))
         return "error"
 
 
 def _fail(session: Session, claim: jobs.Claim, reason: str) -> None:
-    evaluation, _ = jobs.hold(session, claim)
-    jobs.end(session, evaluation, "failed", reason)
+    owner, _ = jobs.hold(session, claim)
+    jobs.end(session, owner, "failed", reason)

@@ -4,15 +4,13 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Self
-
-from sqlalchemy.orm import Session
 
 from likewise.schema.progress import Stage
 from likewise.service.backend import Backend
 from likewise.service.store import jobs
-from likewise.service.store.database import OUTAGES
+from likewise.service.store.database import OUTAGES, Caller, TeamSession
 
 RENEWAL_SECONDS = 0.5
 OUTAGE_PATIENCE_SECONDS = 300
@@ -29,6 +27,7 @@ class Lease:
 
     def __init__(self, backend: Backend, claim: jobs.Claim) -> None:
         self.backend, self.claim = backend, claim
+        self.caller = Caller(claim.team_id, "worker")
         self.stage_seconds: defaultdict[str, float] = defaultdict(float)
         self._position: tuple[Stage, float] = ("reading", 0.0)
         self._reported_at = time.monotonic()
@@ -53,12 +52,15 @@ class Lease:
         if shutting_down.is_set() and stage != "done":
             raise ShutdownError
 
-    def write(self, change: Callable[[Session, jobs.Claim], object]) -> None:
+    def transaction(self) -> AbstractContextManager[TeamSession]:
+        return self.backend.database.transaction_for(self.caller)
+
+    def write(self, change: Callable[[TeamSession, jobs.Claim], object]) -> None:
         """Outlasts a Postgres restart. Repeating is safe: had the commit gone through, the fence would stop it."""
         deadline = time.monotonic() + OUTAGE_PATIENCE_SECONDS
         while True:
             try:
-                with self.backend.database.transaction() as session:
+                with self.transaction() as session:
                     change(session, self.claim)
                 return
             except OUTAGES:

@@ -71,7 +71,7 @@ def sweep(backend: Backend, worker_name: str, *, is_idle: bool) -> None:
     for claim in expired:
         with suppress(jobs.ClaimLostError), backend.database.transaction() as session:
             jobs.recover(session, claim)
-            log.warning("lease_expired", evaluation_id=str(claim.evaluation_id), job_id=str(claim.job_id))
+            log.warning("lease_expired", **claim.ids)
     with backend.database.transaction() as session:
         # Wake-ups sent while busy would only pile up.
         needs_waking = is_idle and jobs.has_ready_jobs(session)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from likewise import __version__
-from likewise.cli import admin, datasets, history, offline, operate, ranking, runs, sifting, team
+from likewise.cli import admin, datasets, history, offline, operate, ranking, rows, runs, sifting, subsets, team
 from likewise.cli.output import say
 from likewise.errors import InputError, LikewiseError
 from likewise.installation import require_full_package
@@ -33,8 +33,9 @@ for group in (offline.app, ranking.app, sifting.app, operate.app, admin.teams, a
         registered.callback = _in_full_package(registered.callback)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for group in (offline.app, ranking.app, sifting.app, runs.app, history.app, operate.app):
+for group in (offline.app, ranking.app, sifting.app, runs.app, rows.app, history.app, operate.app):
     app.add_typer(group)
+app.add_typer(subsets.app, name="subset", no_args_is_help=True)
 app.add_typer(datasets.app, name="dataset", no_args_is_help=True)
 app.add_typer(team.app, name="team", no_args_is_help=True)
 app.add_typer(admin.app, name="admin", no_args_is_help=True)

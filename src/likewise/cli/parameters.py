@@ -28,6 +28,8 @@ By = Annotated[
     Literal["utility", "score", "coverage"] | None,
     Option(help="What to rank by; score is Text SQS. Default: utility with labels, and else coverage."),
 ]
+Drop = Annotated[list[str] | None, Option(metavar="KIND", help="Also drop this finding's rows. Repeat for several.")]
+Count = Annotated[int, Option(min=1, metavar="N", help="How many rows to select.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 MinScore = Annotated[float | None, Option(min=0, max=100, help="The lowest Text SQS that passes the gate.")]

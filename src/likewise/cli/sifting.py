@@ -12,7 +12,6 @@ from likewise.cli.scoring_options import Chosen, CleaningCommand, ScoringCommand
 app = Typer()
 
 Output = Annotated[Path, Option(metavar="FILE", help="Where to write the rows that are kept.")]
-Drop = Annotated[list[str] | None, Option(metavar="KIND", help="Also drop this finding's rows. Repeat for several.")]
 
 
 @app.command(cls=CleaningCommand)
@@ -23,7 +22,7 @@ def clean(
     column: p.Column = None,
     synthetic_column: p.SyntheticColumn = None,
     holdout: p.Holdout = None,
-    drop: Drop = None,
+    drop: p.Drop = None,
     options: Chosen = None,
     json: p.Json = False,
 ) -> None:
@@ -42,12 +41,12 @@ def clean(
 def select(
     reference: p.Reference,
     synthetic: p.Synthetic,
-    count: Annotated[int, Option(min=1, metavar="N", help="How many rows to select.")],
+    count: p.Count,
     output: Output,
     column: p.Column = None,
     synthetic_column: p.SyntheticColumn = None,
     holdout: p.Holdout = None,
-    drop: Drop = None,
+    drop: p.Drop = None,
     options: Chosen = None,
     json: p.Json = False,
 ) -> None:

@@ -2,8 +2,10 @@
 
 import hashlib
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 from uuid import UUID, uuid4
 
@@ -44,6 +46,10 @@ from likewise.schema.responses import (
     Trend,
     WebhookSecret,
 )
+from likewise.schema.row_table import COLUMNS, TEXT_COLUMNS
+from likewise.schema.rows import MAX_ROWS_PER_PAGE, Row, RowPage, RowQuery
+from likewise.schema.subsets import Subset, SubsetRequest, check_format
+from likewise.schema.tables import check_table_name, save_table
 
 if TYPE_CHECKING:
     import pandas
@@ -51,6 +57,7 @@ if TYPE_CHECKING:
     from likewise.readers import Source
 
 EvaluationId = Evaluation | UUID | str
+SubsetId = Subset | UUID | str
 DatasetId = DatasetInfo | UUID | str
 """A string is an id or a name."""
 
@@ -117,10 +124,9 @@ class Client:
         return self.send(submission.model_copy(update=sides), idempotency_key)
 
     def send(self, submission: Submission, idempotency_key: str | None = None) -> Evaluation:
-        key = {"Idempotency-Key": (idempotency_key or str(uuid4())).encode()}
         # Defaults are left out, since an older service refuses a field that it does not know.
         body = submission.model_dump(mode="json", exclude_defaults=True)
-        return self._call(Evaluation, "POST", "evaluations", json=body, headers=key)
+        return self._call(Evaluation, "POST", "evaluations", json=body, headers=_key(idempotency_key))
 
     def get(self, evaluation: EvaluationId, *, wait: float = 0) -> Evaluation:
         return self._call(Evaluation, "GET", f"evaluations/{self._run_id(evaluation)}", {"wait": wait})
@@ -129,15 +135,8 @@ class Client:
         self, evaluation: EvaluationId, *, timeout: float | None = None, on_stage: OnStage = ignore_progress
     ) -> Evaluation:
         """Returns the evaluation with its result, or raises `EvaluationError` if it fails or is cancelled."""
-        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
-        evaluation = self._run_id(evaluation)
-        while not (latest := self.get(evaluation, wait=0.5)).has_ended:
-            on_stage(latest.stage, latest.progress)
-            if time.monotonic() > deadline:
-                raise WaitTimeoutError(f"Evaluation {latest.id} is still {latest.status} after {timeout:g} s.")
-        if latest.status != "succeeded":
-            raise EvaluationError(latest.error or f"Evaluation {latest.id} was {latest.status}.")
-        return latest
+        evaluation_id = self._run_id(evaluation)
+        return _follow(lambda: self.get(evaluation_id, wait=0.5), timeout, on_stage)
 
     def cancel(self, evaluation: EvaluationId) -> Evaluation:
         return self._call(Evaluation, "POST", f"evaluations/{self._run_id(evaluation)}/cancel")
@@ -157,6 +156,70 @@ class Client:
     def evidence(self, evaluation: EvaluationId) -> list[Evidence]:
         response = self._connection.request("GET", f"evaluations/{self._run_id(evaluation)}/evidence")
         return list(map(Evidence.model_validate, response.json()))
+
+    # Rows. The filters are the fields of `likewise.schema.rows.RowQuery`.
+
+    def rows_page(self, evaluation: EvaluationId, **filters: Any) -> RowPage:
+        return self._call(RowPage, "GET", f"evaluations/{self._run_id(evaluation)}/rows", _row_query(filters))
+
+    def rows(self, evaluation: EvaluationId, **filters: Any) -> Iterator[Row]:
+        """Every match, or the first `limit`."""
+        limit = filters.pop("limit", None)
+        query = _row_query(filters | {"limit": min(limit or MAX_ROWS_PER_PAGE, MAX_ROWS_PER_PAGE)})
+        return islice(self._every(RowPage, f"evaluations/{self._run_id(evaluation)}/rows", query), limit)
+
+    def save_rows(self, evaluation: EvaluationId, path: str | PathLike[str], **filters: Any) -> None:
+        """As CSV, JSON, JSON Lines or Parquet, by the name's ending."""
+        check_table_name(Path(path))
+        columns = COLUMNS | TEXT_COLUMNS if filters.get("include_text") else COLUMNS
+        rows = self.rows(evaluation, **filters)
+        first = list(islice(rows, 1))  # so that a refusal comes before the file is touched
+        save_table(Path(path), columns, ({name: getattr(row, name) for name in columns} for row in chain(first, rows)))
+
+    # Subsets
+
+    def clean(
+        self, evaluation: EvaluationId, *, drop: str | Sequence[str] = (), idempotency_key: str | None = None
+    ) -> Subset:
+        """Queues `likewise.clean` on a run's files, with its columns and options, and returns at once."""
+        return self._submit_subset(evaluation, None, drop, idempotency_key)
+
+    def select(
+        self,
+        evaluation: EvaluationId,
+        *,
+        count: int,
+        drop: str | Sequence[str] = (),
+        idempotency_key: str | None = None,
+    ) -> Subset:
+        """Queues `likewise.select` in the same way."""
+        return self._submit_subset(evaluation, count, drop, idempotency_key)
+
+    def subset(self, subset: SubsetId, *, wait: float = 0) -> Subset:
+        return self._call(Subset, "GET", f"subsets/{_id(subset)}", {"wait": wait})
+
+    def subsets(self, evaluation: EvaluationId) -> list[Subset]:
+        return list(self._every(Page[Subset], f"evaluations/{self._run_id(evaluation)}/subsets"))
+
+    def wait_for_subset(
+        self, subset: SubsetId, *, timeout: float | None = None, on_stage: OnStage = ignore_progress
+    ) -> Subset:
+        """Raises `EvaluationError` if the job fails or is cancelled."""
+        return _follow(lambda: self.subset(subset, wait=0.5), timeout, on_stage)
+
+    def download(self, subset: SubsetId, path: str | PathLike[str]) -> None:
+        check_format(Path(path), self.subset(subset).filename)
+        Path(path).write_bytes(self._connection.request("GET", f"subsets/{_id(subset)}/file").content)
+
+    def score_subset(self, subset: SubsetId) -> Evaluation:
+        """Queues the file as a new run beside the one that it came from. Asked again, it gives the same run."""
+        return self._call(Evaluation, "POST", f"subsets/{_id(subset)}/score")
+
+    def cancel_subset(self, subset: SubsetId) -> Subset:
+        return self._call(Subset, "POST", f"subsets/{_id(subset)}/cancel")
+
+    def delete_subset(self, subset: SubsetId) -> None:
+        self._connection.request("DELETE", f"subsets/{_id(subset)}")
 
     # History. The filters are the fields of `likewise.schema.requests.HistoryFilter`.
 
@@ -315,6 +378,13 @@ class Client:
             raise NotFoundError(f"No one evaluation's id starts with {evaluation}; give the whole id.")
         return matches[0].id
 
+    def _submit_subset(
+        self, evaluation: EvaluationId, count: int | None, drop: str | Sequence[str], idempotency_key: str | None
+    ) -> Subset:
+        body = SubsetRequest.checked(count=count, drop=column_list(drop)).model_dump(exclude_defaults=True)
+        path = f"evaluations/{self._run_id(evaluation)}/subsets"
+        return self._call(Subset, "POST", path, json=body, headers=_key(idempotency_key))
+
     def _side(self, source: Source | DatasetInfo, part: str, column: Columns, options: Options) -> SideRequest:
         if isinstance(source, str) and source.startswith("@"):
             source = self.dataset(source[1:])
@@ -351,7 +421,29 @@ class Client:
             query["cursor"] = page.next_cursor
 
 
-def _id(named: Evaluation | TokenInfo | GrantInfo | UUID | str) -> UUID:
+def _follow[Queued: (Evaluation, Subset)](
+    poll: Callable[[], Queued], timeout: float | None, on_stage: OnStage
+) -> Queued:
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+    while not (latest := poll()).has_ended:
+        on_stage(latest.stage, latest.progress)
+        if time.monotonic() > deadline:
+            raise WaitTimeoutError(f"{type(latest).__name__} {latest.id} is still {latest.status} after {timeout:g} s.")
+    if latest.status != "succeeded":
+        raise EvaluationError(latest.error or f"{type(latest).__name__} {latest.id} was {latest.status}.")
+    return latest
+
+
+def _key(idempotency_key: str | None) -> dict[str, bytes]:
+    return {"Idempotency-Key": (idempotency_key or str(uuid4())).encode()}
+
+
+def _row_query(filters: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in filters.items() if value is not None}
+    return RowQuery.checked(**given).model_dump(exclude_unset=True)
+
+
+def _id(named: Evaluation | Subset | TokenInfo | GrantInfo | UUID | str) -> UUID:
     try:
         return UUID(str(getattr(named, "id", named)).strip())
     except ValueError:

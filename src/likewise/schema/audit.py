@@ -17,6 +17,8 @@ ACTIONS = {
     "person.block": "Ended the access of",
     "person.unblock": "Restored the access of",
     "text.view": "Saw rows of the run",
+    "subset.download": "Downloaded the file",
+    "subset.delete": "Deleted the file",
     "dataset.delete": "Deleted the dataset",
     "evaluation.delete": "Deleted the run",
     "retention.set": "Set the retention period to",

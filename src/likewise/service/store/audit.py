@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from likewise.errors import RoleError
 from likewise.schema.requests import Paging
 from likewise.schema.responses import AuditEntry, Page
 from likewise.service.store.database import Caller, TeamSession
@@ -11,6 +12,13 @@ from likewise.service.store.paging import fetch_page
 
 def record(session: TeamSession, action: str, subject: str) -> None:
     session.add(event(session.caller, action, subject))
+
+
+def record_seeing_text(session: TeamSession, action: str, subject: str) -> None:
+    """Every way for a user to stored text passes here, so that the role is checked and the view recorded."""
+    if session.caller.role == "viewer":
+        raise RoleError("Seeing rows of text needs the member role, and yours is viewer.")
+    record(session, action, subject)
 
 
 def event(caller: Caller, action: str, subject: str) -> AuditEvent:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import IO, BinaryIO
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, case, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, case, delete, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import IntegrityError
 
@@ -18,7 +18,7 @@ from likewise.schema.responses import DatasetInfo, Page
 from likewise.service.disks import require_room, require_room_to_delete
 from likewise.service.store import audit
 from likewise.service.store.database import TeamSession
-from likewise.service.store.models import Chunk, Dataset, Evaluation, Outcome
+from likewise.service.store.models import Chunk, Dataset, Evaluation, Outcome, RowBitmap, RowBlock, Subset
 from likewise.service.store.paging import fetch_page
 from likewise.service.store.teams import stored_bytes
 from likewise.settings import Settings
@@ -48,16 +48,20 @@ def save_dataset(session: TeamSession, filename: str, stream: BinaryIO, settings
     )
     dataset = session.scalars(upsert.returning(Dataset), execution_options={"populate_existing": True}).one()
     if session.scalar(select(Chunk.position).where(Chunk.dataset_id == dataset.id).limit(1)) is None:
-        if stored_bytes(session) > settings.max_team_bytes:
-            raise QuotaError(
-                f"{filename} would take the team over its {settings.max_team_bytes:,} bytes of storage; delete "
-                "datasets that it no longer needs, which keeps their scores."
-            )
+        require_quota(session, filename, settings)
         for position, block in enumerate(blocks(stream)):
             require_room(session.disk, len(block))
             chunk = {"team_id": dataset.team_id, "dataset_id": dataset.id, "position": position, "content": block}
             session.execute(insert(Chunk), chunk)
     return dataset
+
+
+def require_quota(session: TeamSession, filename: str, settings: Settings, uncounted_bytes: int = 0) -> None:
+    if stored_bytes(session) + uncounted_bytes > settings.max_team_bytes:
+        raise QuotaError(
+            f"{filename} would take the team over its {settings.max_team_bytes:,} bytes of storage; delete "
+            "datasets that it no longer needs, which keeps their scores."
+        )
 
 
 def find_dataset(session: TeamSession, id_or_name: str, *, lock: bool = False) -> Dataset:
@@ -66,6 +70,13 @@ def find_dataset(session: TeamSession, id_or_name: str, *, lock: bool = False) -
     dataset = session.scalar(query.with_for_update(key_share=True) if lock else query)
     if dataset is None:
         raise NotFoundError(f"There is no dataset {id_or_name!r}; upload it, or list those that the team has.")
+    return dataset
+
+
+def use_dataset(session: TeamSession, id_or_name: str) -> Dataset:
+    """Restarts its retention period, and keeps it from deletion until the job that needs it is committed."""
+    dataset = find_dataset(session, id_or_name, lock=True)
+    dataset.used_at = func.now()
     return dataset
 
 
@@ -93,13 +104,15 @@ def rename_dataset(session: TeamSession, dataset: Dataset, name: str | None) -> 
 
 
 def delete_dataset(session: TeamSession, dataset_id: UUID) -> None:
-    """Removes the text, its embeddings and the evidence quoted from it. Scores and reports stay."""
+    """Removes the text, its embeddings, and the evidence, rows and subsets of its runs. Scores and reports stay."""
     # The lock keeps a submission from taking the dataset between the check and the deletion.
     dataset = find_dataset(session, str(dataset_id), lock=True)
     require_unneeded(session, dataset)
     require_room_to_delete(session.disk, dataset.size)
     users = select(Evaluation.id).where(uses(dataset.id))
     session.execute(update(Outcome).where(Outcome.evaluation_id.in_(users)).values(evidence=None))
+    for table in (RowBitmap, RowBlock, Subset):
+        session.execute(delete(table).where(table.evaluation_id.in_(users)))
     session.execute(delete(Dataset).where(Dataset.id == dataset.id))
     audit.record(session, "dataset.delete", f"{dataset.name or dataset.filename} ({dataset.id})")
 
@@ -107,11 +120,21 @@ def delete_dataset(session: TeamSession, dataset_id: UUID) -> None:
 def require_unneeded(session: TeamSession, dataset: Dataset) -> None:
     if unfinished := session.scalar(select(Evaluation.id).where(uses(dataset.id), Evaluation.finished_at.is_(None))):
         raise ConflictError(f"Evaluation {unfinished} still needs {dataset.filename}; wait for it, or cancel it.")
+    if source := session.scalar(_being_sifted().where(uses(dataset.id))):
+        raise ConflictError(
+            f"Evaluation {source} is being cleaned or selected from, which needs {dataset.filename}; wait for that, "
+            "or cancel it."
+        )
 
 
 def is_needed() -> ColumnElement[bool]:
-    """Whether a run that has not ended uses the dataset."""
-    return select(Evaluation.id).where(uses(Dataset.id), Evaluation.finished_at.is_(None)).exists()
+    """Whether a run or a subset that has not ended uses the dataset."""
+    being_scored = select(Evaluation.id).where(Evaluation.finished_at.is_(None))
+    return or_(*(runs.where(uses(Dataset.id)).exists() for runs in (being_scored, _being_sifted())))
+
+
+def _being_sifted() -> Select[UUID]:
+    return select(Evaluation.id).join(Subset, Subset.evaluation_id == Evaluation.id).where(Subset.finished_at.is_(None))
 
 
 def uses(dataset_id: object) -> ColumnElement[bool]:

@@ -40,6 +40,10 @@ def is_unfinished(session: TeamSession, evaluation_id: UUID) -> bool:
     return session.scalar(unfinished) is not None
 
 
+def has_datasets(evaluation: Evaluation) -> bool:
+    return all(getattr(evaluation, f"{part}_id") for part in evaluation.sides)
+
+
 def describe(evaluation: Evaluation, result: Result | None = None) -> responses.Evaluation:
     summary = None
     if evaluation.status == "succeeded":
@@ -65,11 +69,7 @@ def load_result(session: TeamSession, evaluation: Evaluation) -> Result:
 
 
 def cancel(session: TeamSession, evaluation_id: UUID) -> None:
-    evaluation = find_evaluation(session, evaluation_id, lock=True)
-    if evaluation.finished_at is None:
-        jobs.end(session, evaluation, "cancelled")
-    elif evaluation.status != "cancelled":
-        raise ConflictError(f"Evaluation {evaluation_id} has already {evaluation.status}, so it cannot be cancelled.")
+    jobs.cancel(session, find_evaluation(session, evaluation_id, lock=True))
 
 
 def delete_evaluation(session: TeamSession, evaluation_id: UUID) -> bool:

@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import (
     JSON,
     BigInteger,
+    CheckConstraint,
     DateTime,
     Double,
     ForeignKey,
@@ -308,17 +309,80 @@ class Outcome(TeamOwned):
     """A digest of all that went into the result."""
 
 
+class RowBlock(TeamOwned):
+    """A few lines of a run's row table, compressed. Only `texts` holds text."""
+
+    __tablename__ = "row_blocks"
+
+    evaluation_id: Mapped[EvaluationKey]
+    side: Mapped[Side] = mapped_column(Text, primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    figures: Mapped[bytes]
+    texts: Mapped[bytes]
+
+
+class RowBitmap(TeamOwned):
+    """Which of a run's rows have one finding, topic or label."""
+
+    __tablename__ = "row_bitmaps"
+
+    evaluation_id: Mapped[EvaluationKey]
+    side: Mapped[Side] = mapped_column(Text, primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    """The field and its value. This and the title are JSON, which can hold a NUL."""
+    title: Mapped[str]
+    row_count: Mapped[int]
+    bits: Mapped[bytes]
+
+
+class Subset(TeamOwned):
+    """A run's synthetic file, cleaned or selected from."""
+
+    __tablename__ = "subsets"
+    __table_args__ = (UniqueConstraint("team_id", "idempotency_key"), Index(None, "evaluation_id", "created_at", "id"))
+
+    id: Mapped[Id]
+    evaluation_id: Mapped[UUID] = mapped_column(ForeignKey("evaluations.id", ondelete="CASCADE"))
+    count: Mapped[int | None]
+    drop: Mapped[list[Kind]] = mapped_column(ARRAY(Text))
+    filename: Mapped[str]
+    idempotency_key: Mapped[str | None]
+
+    status: Mapped[Status] = mapped_column(Text, default="queued")
+    stage: Mapped[Stage] = mapped_column(Text, default="queued")
+    progress: Mapped[float] = mapped_column(default=0.0)
+    error: Mapped[str | None]
+    created_at: Mapped[Now]
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+    size: Mapped[int | None] = mapped_column(BigInteger)
+    rows_kept: Mapped[int | None]
+    outcome: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
+    scored_id: Mapped[UUID | None] = mapped_column(ForeignKey("evaluations.id", ondelete="SET NULL"), index=True)
+
+
+class SubsetChunk(TeamOwned):
+    __tablename__ = "subset_chunks"
+
+    subset_id: Mapped[UUID] = mapped_column(ForeignKey("subsets.id", ondelete="CASCADE"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
 class Job(TeamOwned):
-    """Work that is not done yet: an evaluation's own job, or one shard of its embedding."""
+    """Work that is not done yet: an evaluation's or a subset's own job, or one shard of its embedding."""
 
     __tablename__ = "jobs"
     __table_args__ = (
         Index(None, "team_id", "is_shard", "created_at", postgresql_where=text("state = 'queued'")),
         Index(None, "team_id", "lease_until", postgresql_where=text("state = 'running'")),
+        CheckConstraint("num_nonnulls(evaluation_id, subset_id) = 1", name="ck_jobs_one_owner"),
     )
 
     id: Mapped[Id]
-    evaluation_id: Mapped[UUID] = mapped_column(ForeignKey("evaluations.id", ondelete="CASCADE"), index=True)
+    evaluation_id: Mapped[UUID | None] = mapped_column(ForeignKey("evaluations.id", ondelete="CASCADE"), index=True)
+    subset_id: Mapped[UUID | None] = mapped_column(ForeignKey("subsets.id", ondelete="CASCADE"), index=True)
     state: Mapped[str] = mapped_column(default="queued")
     """queued, running, or split while it waits for its shards."""
     attempt: Mapped[int] = mapped_column(default=0)

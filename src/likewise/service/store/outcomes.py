@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from likewise.arrays import Floats
-from likewise.errors import NotFoundError, RoleError
+from likewise.errors import NotFoundError
 from likewise.judging.comparison import Run, basis_of
 from likewise.report import render_report
 from likewise.schema.analysis import Analysis
@@ -92,14 +92,11 @@ def load_report(session: TeamSession, evaluation_id: UUID, *, include_text: bool
 
 
 def load_evidence(session: TeamSession, evaluation_id: UUID) -> list[Evidence]:
-    """The only way for a user to stored text, so the role is checked and the view recorded here."""
     evaluation = find_succeeded(session, evaluation_id)
-    if session.caller.role == "viewer":
-        raise RoleError("Seeing rows of text needs a member's token; this one is a viewer's.")
+    audit.record_seeing_text(session, "text.view", f"{evaluation.run} ({evaluation.id})")
     evidence = session.scalar(select(Outcome.evidence).where(Outcome.evaluation_id == evaluation_id))
     if evidence is None:
         raise NotFoundError("This run's text was deleted with its dataset; its scores and report remain.")
-    audit.record(session, "text.view", f"{evaluation.run} ({evaluation.id})")
     return list(map(Evidence.model_validate, evidence))
 
 

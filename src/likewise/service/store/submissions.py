@@ -13,10 +13,12 @@ from likewise.schema.fields import plain_filename
 from likewise.schema.options import column_list
 from likewise.schema.requests import SideRequest, Submission
 from likewise.service.store.database import TeamSession
-from likewise.service.store.datasets import find_dataset, save_dataset
+from likewise.service.store.datasets import save_dataset, use_dataset
 from likewise.service.store.models import Dataset, Evaluation, Job, Project
 from likewise.service.webhooks import check_webhook_url
 from likewise.settings import Settings
+
+KEY_REUSED = "That Idempotency-Key was used for a different request; send a new key."
 
 
 def submit(session: TeamSession, submission: Submission, idempotency_key: str | None, settings: Settings) -> UUID:
@@ -28,11 +30,11 @@ def submit(session: TeamSession, submission: Submission, idempotency_key: str | 
         request_digest = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).digest()
         if earlier := session.scalar(select(Evaluation).where(Evaluation.idempotency_key == idempotency_key)):
             if earlier.request_digest != request_digest:
-                raise ConflictError("That Idempotency-Key was used for a different request; send a new key.")
+                raise ConflictError(KEY_REUSED)
             return earlier.id
     if submission.webhook is not None:
         check_webhook_url(submission.webhook, settings)
-    _check_queue_quota(session, settings)
+    check_queue_quota(session, settings)
 
     requests = {"reference": submission.reference, "synthetic": submission.synthetic, "holdout": submission.holdout}
     evaluation = Evaluation(
@@ -56,7 +58,7 @@ def submit(session: TeamSession, submission: Submission, idempotency_key: str | 
     return evaluation.id
 
 
-def _check_queue_quota(session: TeamSession, settings: Settings) -> None:
+def check_queue_quota(session: TeamSession, settings: Settings) -> None:
     waiting = session.scalars(select(func.count(Job.id)).where(Job.state == "queued", ~Job.is_shard)).one()
     if waiting >= settings.max_waiting_jobs:
         raise QuotaError(
@@ -71,8 +73,6 @@ def _ensure_project(session: TeamSession, name: str) -> UUID:
 
 def _take_dataset(session: TeamSession, part: str, request: SideRequest, settings: Settings) -> Dataset:
     if request.dataset is not None:
-        dataset = find_dataset(session, request.dataset, lock=True)
-        dataset.used_at = func.now()
-        return dataset
+        return use_dataset(session, request.dataset)
     lines = "".join(json.dumps({"text": text}) + "\n" for text in request.texts or ())
     return save_dataset(session, f"{part}-texts.jsonl", io.BytesIO(lines.encode()), settings)

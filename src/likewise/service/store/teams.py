@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from likewise.errors import NotFoundError
 from likewise.schema.responses import TeamInfo
 from likewise.service.store.database import Caller, Database, TeamSession
-from likewise.service.store.models import Dataset, Team
+from likewise.service.store.models import Dataset, Subset, Team
 
 
 def ensure_team(session: Session, name: str) -> Team:
@@ -44,4 +44,4 @@ def describe_team(session: TeamSession) -> TeamInfo:
 
 
 def stored_bytes(session: TeamSession) -> int:
-    return int(session.scalar(select(func.sum(Dataset.size))) or 0)
+    return sum(int(session.scalar(select(func.sum(size))) or 0) for size in (Dataset.size, Subset.size))
