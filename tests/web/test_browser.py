@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 
@@ -5,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from likewise.example import example_file
+from tests.texts import example_rows
 from tests.web.support import table, worker_paused
 
 PATIENCE_MS = 180_000
@@ -261,3 +263,38 @@ def test_score_pressed_during_an_upload_shows_the_file_first(page, api):
     assert api.history() == []
     run = score(page, api)
     assert (run.run, run.synthetic.filename) == ("typed meanwhile", "new.jsonl")
+
+
+def test_a_member_goes_from_a_failing_run_to_a_cleaned_file_that_passes(chromium, cluster, team, api):
+    real = example_rows("reference")
+    run = api.wait(api.submit(real, example_rows("run-3") + real[:60], project="support", run="leaky"))
+    with chromium.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(f"{cluster.url}/runs/{run.id}")
+        page.get_by_label("Token").fill(cluster.token(team, "member"))
+        page.keyboard.press("Enter")
+        expect(page.get_by_label("Verdict")).to_contain_text("Do not share this data")
+
+        page.get_by_role("link", name="Copied rows").click()
+        expect(page.locator("mark")).to_have_count(2 * 50)
+        page.get_by_role("link", name="Next page").click()
+        expect(page.locator("article").last.locator("mark")).to_have_text([real[59]["text"]] * 2)
+        page.get_by_label("Topic").select_option("1")
+        page.get_by_role("button", name="Apply").click()
+        expect(page.locator("article")).to_have_count(api.rows_page(run, finding="copied_rows", topic=1).total)
+        assert fits_a_phone(page)
+
+        page.get_by_role("link", name="leaky").click()
+        with worker_paused(cluster):
+            page.get_by_role("button", name="Clean the file").dblclick()
+            expect(page.get_by_role("progressbar")).to_be_visible()
+        expect(page.get_by_role("heading", name="Kept 120 of 180 rows")).to_be_visible()
+        assert fits_a_phone(page)
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download the file").click()
+        assert download.value.suggested_filename == "cleaned-synthetic.jsonl"
+        assert list(map(json.loads, download.value.path().read_text("utf-8").splitlines())) == example_rows("run-3")
+        page.get_by_role("button", name="Score as a new run").click()
+        expect(page.get_by_label("Verdict").locator(".badge")).to_have_text("Pass")
+    assert len(api.subsets(run)) == 1

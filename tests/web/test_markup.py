@@ -35,6 +35,7 @@ def test_markup_shows_as_text_on_every_page_and_report(cluster, visit):
             replies += [page.reply, browser.get(f"/runs/{run_id}")]
             runs.append(api.wait(run_id))
         page.send(seed=markup("value"), reference_label=markup("label"), holdout_file=(markup("file"), b""))
+        api.score_subset(api.wait_for_subset(api.clean(runs[0])))
         api.pin(runs[1])
         api.rename_dataset(runs[0].reference.dataset, markup("name"))
     replies += [
@@ -53,11 +54,13 @@ def test_markup_shows_as_text_on_every_page_and_report(cluster, visit):
         replies.append(browser.get(address))
         assert replies[-1].status_code == 200, address
         links = Page(replies[-1].text).values("href")
-        waiting += [link for link in links if link.startswith("/") and not any(w in link for w in ("export", "static"))]
+        waiting += [
+            link for link in links if link.startswith("/") and not any(w in link for w in ("export", "static", "/file"))
+        ]
     project = next(address for address in seen if address.startswith("/projects/"))
     replies += [browser.get(project, params={name: markup(name)}) for name in ("run", "tag", "sort", "since")]
 
-    assert {"report", "evidence", "compare", "audit", "datasets", "submit"} <= {
+    assert {"report", "evidence", "rows", "compare", "audit", "datasets", "submit"} <= {
         r.url.path.split("/")[-1] for r in replies
     }
     for reply in replies:

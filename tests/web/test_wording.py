@@ -85,7 +85,9 @@ def test_evidence_says_how_many_rows_it_quotes_and_lists_empty_rows(team, visit,
     run = api.wait(api.submit(texts, [*texts[:25], *[None] * 10], project="p", run="r"))
     shown = text_of(visit(team)[0].get(f"/runs/{run.id}/evidence"))
     assert "25 synthetic rows, of which 20 are quoted here." in shown
-    assert "10 synthetic rows, with no text to quote. Row numbers Synthetic rows 26, 27, 28," in shown
+    assert "See all 25 rows" in shown
+    assert "10 synthetic rows, with no text to quote." in shown
+    assert "Row numbers Synthetic rows 26, 27, 28," in shown
 
 
 def test_a_forms_error_stands_beside_its_field_with_what_was_typed(team, visit, api):

@@ -12,8 +12,10 @@ from markupsafe import Markup, escape
 from likewise.report import create_environment
 from likewise.schema import wording
 from likewise.schema.figures import RANKED_BY
+from likewise.schema.kinds import CLEANED_KINDS
 from likewise.schema.options import OPTIONS
 from likewise.schema.requests import ROLES
+from likewise.schema.scope import describe_checked
 from likewise_api.web.assets import asset_url
 from likewise_api.web.charts import TrendChart
 from likewise_api.web.cookies import SIGN_IN_COOKIE, csrf_token
@@ -65,4 +67,5 @@ def _environment() -> Environment:
         SERIES_BASIS=wording.SERIES_BASIS, RANKED_BY=RANKED_BY, is_overruled=wording.is_overruled
     )
     environment.globals.update(compared_scores=wording.compared_scores, comparison_caveats=wording.comparison_caveats)
+    environment.globals.update(CLEANED_KINDS=CLEANED_KINDS, describe_checked=describe_checked)
     return environment

@@ -1,14 +1,14 @@
 from contextlib import suppress
 from typing import Annotated
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from fastapi import Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
 from likewise.errors import InputError, NotFoundError
 from likewise.schema.fields import SHORT_ID
-from likewise.schema.requests import GateRules, HistoryQuery
-from likewise.service.store import evaluations, history, outcomes, projects
+from likewise.schema.requests import GateRules, HistoryQuery, Paging
+from likewise.service.store import evaluations, history, outcomes, projects, rows, subsets
 from likewise.service.store.workers import count_workers
 from likewise_api.access import Access, Granted
 from likewise_api.routes.evaluations import REPORT_POLICY
@@ -44,7 +44,12 @@ def show_run(request: Request, access: Granted, evaluation_id: RunId) -> Respons
             return render(request, "run_without_result", run=run, project=project, workers=count_workers(session))
         gate = projects.gate_run(session, evaluation_id, GateRules())
         others = [other for other in projects.latest_runs(session, project, OFFERED_RUNS) if other.id != run.id]
-    return render(request, "run", run=run, project=project, gate=gate, others=others)
+        of_rows = {
+            "no_rows": rows.why_no_rows(session, evaluations.find_evaluation(session, evaluation_id)),
+            "subsets": subsets.list_subsets(session, evaluation_id, Paging()).items,
+            "form_key": uuid4().hex,
+        }
+    return render(request, "run", run=run, project=project, gate=gate, others=others, **of_rows)
 
 
 @router.get("/runs/{evaluation_id}/report")
@@ -66,7 +71,8 @@ def show_evidence(request: Request, access: Granted, evaluation_id: RunId) -> Re
         evidence = outcomes.load_evidence(session, evaluation_id)
         run = evaluations.describe_with_result(session, evaluation_id)
         project = projects.find_project(session, run.project)
-    return render(request, "evidence", run=run, project=project, evidence=evidence)
+        no_rows = rows.why_no_rows(session, evaluations.find_evaluation(session, evaluation_id))
+    return render(request, "evidence", run=run, project=project, evidence=evidence, no_rows=no_rows)
 
 
 @router.post("/runs/{evaluation_id}/cancel")
