@@ -88,10 +88,16 @@ def test_chats_in_a_list_keep_their_turns_on_the_way(team):
     assert result.findings == likewise.evaluate(*sides).findings
 
 
+@pytest.mark.parametrize(("content", "cause"), [(b"", "is empty"), (b'{"text": "one"}\n', "has only 1 usable row")])
+def test_a_file_with_too_few_rows_is_refused_as_it_is_uploaded(team, tmp_path, content, cause):
+    (tmp_path / "bad.jsonl").write_bytes(content)
+    with pytest.raises(InputError, match=rf"bad\.jsonl {cause}"):
+        team.submit(synthetic=tmp_path / "bad.jsonl")
+
+
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
-        (b'{"text": "one"}\n' + b'{"text": null}\n' * 20, {}, "10"),
         (b'{"text": "one"}\n{"text": \n{"text": "two"}\n', {}, "line 2"),
         (b'{"text": "one"}\n' * 20, {"synthetic_column": "bo\0dy"}, "column"),
     ],
