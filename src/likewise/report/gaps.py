@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from likewise.report import tables
+from likewise.schema import tables
 from likewise.schema.topics import Gap
 
 PLAIN_SUFFIXES = (".md", ".txt")

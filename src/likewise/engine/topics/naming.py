@@ -6,7 +6,8 @@ import numpy as np
 
 from likewise.arrays import Mask
 from likewise.engine.findings.sides import Rows
-from likewise.engine.findings.support.phrases import MIN_PHRASE_ROWS, PhraseTable, name, tabulate
+from likewise.engine.findings.support.phrases import PhraseTable, spell, tabulate
+from likewise.engine.findings.support.repeats import repeating_rows
 from likewise.engine.findings.support.topics import MIN_NAME_BYTES
 
 MAX_PHRASES, MAX_CANDIDATES = 4, 12
@@ -15,7 +16,6 @@ MIN_LIFT = 2
 """How many times as common a phrase is in the group as in the rest."""
 BETA = 0.5
 """Of the F-score. Precision counts for more, or words such as "why" would win."""
-ROWS_READ = 2 * MIN_PHRASE_ROWS
 
 
 class Namer:
@@ -28,6 +28,10 @@ class Namer:
     @cached_property
     def _table(self) -> PhraseTable:
         return tabulate(self._reference.words, (1, 2))
+
+    @cached_property
+    def _is_original(self) -> Mask:
+        return ~repeating_rows(self._reference.corpus, self._reference.indices)
 
     def phrases(self, group: Mask) -> list[str]:
         """Those with the best F-score for picking out the `group` among the sampled rows."""
@@ -46,7 +50,9 @@ class Namer:
     def _spell(self, phrase_id: int) -> str | None:
         if phrase_id not in self._spellings:
             table, reference = self._table, self._reference
-            holders = reference.indices[table.rows[table.ids == phrase_id][:ROWS_READ]]
-            text = name(table.phrase(phrase_id), reference.corpus, holders)
+            holders = table.rows[table.ids == phrase_id]
+            text = spell(
+                table.phrase(phrase_id), reference.corpus, reference.indices[holders[self._is_original[holders]]]
+            )
             self._spellings[phrase_id] = text if text and len(text.encode()) >= MIN_NAME_BYTES else None
         return self._spellings[phrase_id]

@@ -90,7 +90,11 @@ def marked(corpus: Corpus, index: int, phrases: Iterable[Phrase]) -> Excerpt:
 def name(phrase: Phrase, corpus: Corpus, holders: Integers) -> str | None:
     """The phrase as most of its `holders` spell it, unless it could give away an identifier or one repeated row."""
     holders = holders[:ROWS_READ_FOR_A_NAME]
-    distinct = holders[~repeating_rows(corpus, holders)]
+    return spell(phrase, corpus, holders[~repeating_rows(corpus, holders)])
+
+
+def spell(phrase: Phrase, corpus: Corpus, distinct: Integers) -> str | None:
+    """Like `name`, for holders of which none repeats another."""
     if len(distinct) < MIN_PHRASE_ROWS:
         return None
     spellings = Counter[str]()
