@@ -1,5 +1,6 @@
 """Key phrases for groups of reference rows."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,8 @@ from likewise.engine.findings.support.topics import MIN_NAME_BYTES
 
 MAX_PHRASES, MAX_CANDIDATES = 4, 12
 MIN_ROWS_IN_GROUP = 3
+COMMON_SHARE = 0.12
+BREAK = re.compile(r"[.,;:!?] |[。，、；！？]")
 MIN_LIFT = 2
 """How many times as common a phrase is in the group as in the rest."""
 BETA = 0.5
@@ -30,6 +33,16 @@ class Namer:
         return tabulate(self._reference.words, (1, 2))
 
     @cached_property
+    def _stands_alone(self) -> Mask:
+        """Not a pair such as "location of", one of whose words most kinds of row have."""
+        table = self._table
+        starts = table.positions[np.unique(table.ids, return_index=True)[1]]
+        firsts, lasts = table.words.hashes[starts], table.words.hashes[starts + table.lengths - 1]
+        held = np.bincount(table.ids, minlength=len(table))
+        common = firsts[(table.lengths == 1) & (held > COMMON_SHARE * len(self._reference))]
+        return np.asarray((table.lengths == 1) | ~(np.isin(firsts, common) | np.isin(lasts, common)))
+
+    @cached_property
     def _is_original(self) -> Mask:
         return ~repeating_rows(self._reference.corpus, self._reference.indices)
 
@@ -38,7 +51,7 @@ class Namer:
         table = self._table
         inside, outside = table.count(group), table.count(~group)
         is_typical = (inside >= MIN_ROWS_IN_GROUP) & (inside * (~group).sum() >= MIN_LIFT * outside * group.sum())
-        scores = np.where(is_typical, inside / (inside + outside + BETA**2 * group.sum()), 0)
+        scores = np.where(is_typical & self._stands_alone, inside / (inside + outside + BETA**2 * group.sum()), 0)
         phrases, used = list[str](), set[int]()
         for best in np.argsort(-scores, kind="stable")[: min(MAX_CANDIDATES, np.count_nonzero(scores))].tolist():
             words = table.phrase(best)
@@ -54,5 +67,7 @@ class Namer:
             text = spell(
                 table.phrase(phrase_id), reference.corpus, reference.indices[holders[self._is_original[holders]]]
             )
-            self._spellings[phrase_id] = text if text and len(text.encode()) >= MIN_NAME_BYTES else None
+            self._spellings[phrase_id] = (
+                text if text and len(text.encode()) >= MIN_NAME_BYTES and not BREAK.search(text) else None
+            )
         return self._spellings[phrase_id]
