@@ -20,6 +20,7 @@ from likewise.service.store import audit
 from likewise.service.store.database import TeamSession
 from likewise.service.store.models import Chunk, Dataset, Evaluation, Outcome, RowBitmap, RowBlock, Subset
 from likewise.service.store.paging import fetch_page
+from likewise.service.store.row_names import remove_row_names
 from likewise.service.store.teams import stored_bytes
 from likewise.settings import Settings
 
@@ -109,6 +110,7 @@ def delete_dataset(session: TeamSession, dataset_id: UUID) -> None:
     dataset = find_dataset(session, str(dataset_id), lock=True)
     require_unneeded(session, dataset)
     require_room_to_delete(session.disk, dataset.size)
+    remove_row_names(session, dataset.id, uses(dataset.id))
     users = select(Evaluation.id).where(uses(dataset.id))
     session.execute(update(Outcome).where(Outcome.evaluation_id.in_(users)).values(evidence=None))
     for table in (RowBitmap, RowBlock, Subset):

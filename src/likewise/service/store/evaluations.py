@@ -8,7 +8,7 @@ from sqlalchemy.orm import joinedload, selectinload
 from likewise.errors import ConflictError, NotFoundError
 from likewise.schema import responses
 from likewise.schema.result import Result
-from likewise.service.store import audit, jobs
+from likewise.service.store import audit, jobs, row_names
 from likewise.service.store.database import TeamSession
 from likewise.service.store.models import Evaluation, Outcome, Project
 
@@ -52,9 +52,11 @@ def describe(evaluation: Evaluation, result: Result | None = None) -> responses.
             "statistics": {row.side: row for row in evaluation.statistics},
             **(evaluation.figures or {}),
         }
+    shown = row_names.shown_fields(evaluation)
     return responses.Evaluation.model_validate(
         {name: getattr(evaluation, name, None) for name in responses.Evaluation.model_fields}
-        | {part: side | {"dataset": getattr(evaluation, f"{part}_id")} for part, side in evaluation.sides.items()}
+        | shown
+        | {part: side | {"dataset": getattr(evaluation, f"{part}_id")} for part, side in shown["sides"].items()}
         | {"project": evaluation.project.name, "summary": summary, "result": result}
     )
 
@@ -65,7 +67,8 @@ def describe_with_result(session: TeamSession, evaluation_id: UUID) -> responses
 
 
 def load_result(session: TeamSession, evaluation: Evaluation) -> Result:
-    return Result.model_validate(session.scalar(select(Outcome.result).where(Outcome.evaluation_id == evaluation.id)))
+    result = session.scalars(select(Outcome.result).where(Outcome.evaluation_id == evaluation.id)).one()
+    return Result.model_validate(row_names.shown_result(evaluation, result))
 
 
 def cancel(session: TeamSession, evaluation_id: UUID) -> None:

@@ -17,7 +17,7 @@ from likewise.schema.charts import Charts
 from likewise.schema.figures import FIGURE_NAMES
 from likewise.schema.findings import Evidence
 from likewise.schema.result import Result
-from likewise.service.store import audit
+from likewise.service.store import audit, row_names
 from likewise.service.store.database import TeamSession
 from likewise.service.store.evaluations import describe, find_succeeded
 from likewise.service.store.models import Evaluation, Outcome, Statistic
@@ -68,7 +68,7 @@ def load_run(session: TeamSession, evaluation_id: UUID) -> Run:
     result, charts, replicates, noise = session.execute(stored.where(Outcome.evaluation_id == evaluation_id)).one()
     return Run(
         describe(evaluation),
-        Result.model_validate(_with_noise(result, noise)),
+        Result.model_validate(_with_noise(row_names.shown_result(evaluation, result), noise)),
         list(map(Charts.model_validate, charts)),
         unpack_replicates(replicates),
     )
@@ -83,12 +83,15 @@ def unpack_replicates(packed: bytes) -> Floats:
 
 
 def load_report(session: TeamSession, evaluation_id: UUID, *, include_text: bool = False) -> str:
-    if include_text:
-        evidence, run = load_evidence(session, evaluation_id), load_run(session, evaluation_id)
-        title = report_title(run.evaluation.project, run.evaluation.run)
-        return render_report(run.result.model_copy(update={"evidence": evidence}), run.charts, title)
-    find_succeeded(session, evaluation_id)
-    return session.scalars(select(Outcome.report).where(Outcome.evaluation_id == evaluation_id)).one().decode()
+    """The stored one, unless it lacks what is asked for or holds a name that is hidden."""
+    if not include_text and not row_names.hidden_names(session, find_succeeded(session, evaluation_id)):
+        stored = session.scalars(select(Outcome.report).where(Outcome.evaluation_id == evaluation_id)).one()
+        if stored:
+            return stored.decode()
+    evidence = load_evidence(session, evaluation_id) if include_text else []
+    run = load_run(session, evaluation_id)
+    title = report_title(run.evaluation.project, run.evaluation.run)
+    return render_report(run.result.model_copy(update={"evidence": evidence}), run.charts, title)
 
 
 def load_evidence(session: TeamSession, evaluation_id: UUID) -> list[Evidence]:

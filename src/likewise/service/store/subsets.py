@@ -18,7 +18,7 @@ from likewise.schema.requests import Paging, Submission
 from likewise.schema.responses import Page
 from likewise.schema.selected import Selected
 from likewise.service.disks import require_room
-from likewise.service.store import audit, jobs, submissions
+from likewise.service.store import audit, jobs, row_names, submissions
 from likewise.service.store.database import TeamSession
 from likewise.service.store.datasets import blocks, require_quota, save_dataset, use_dataset
 from likewise.service.store.evaluations import find_evaluation, find_succeeded, has_datasets
@@ -61,17 +61,27 @@ def find_subset(session: TeamSession, subset_id: UUID, *, lock: bool = False) ->
 
 
 def describe(session: TeamSession, subset_id: UUID) -> schema.Subset:
-    subset = schema.Subset.model_validate(find_subset(session, subset_id))
+    found = find_subset(session, subset_id)
+    evaluation = find_evaluation(session, found.evaluation_id)
+    subset = _summarise(found, evaluation)
     if (outcome := session.scalar(select(Subset.outcome).where(Subset.id == subset_id))) is None:
         return subset
     name, record = ("selected", Selected) if subset.count else ("cleaned", Cleaned)
-    return subset.model_copy(update={name: record.model_validate(outcome)})
+    shown = row_names.replaced(outcome, row_names.hidden_names(session, evaluation))
+    return subset.model_copy(update={name: record.model_validate(shown)})
+
+
+def _summarise(subset: Subset, evaluation: Evaluation) -> schema.Subset:
+    return schema.Subset.model_validate(subset).model_copy(
+        update={"error": row_names.shown_error(evaluation, subset.error)}
+    )
 
 
 def list_subsets(session: TeamSession, evaluation_id: UUID, paging: Paging) -> Page[schema.Subset]:
-    of_run = select(Subset).where(Subset.evaluation_id == find_evaluation(session, evaluation_id).id)
+    evaluation = find_evaluation(session, evaluation_id)
+    of_run = select(Subset).where(Subset.evaluation_id == evaluation.id)
     found, cursor = fetch_page(session, of_run, (Subset.created_at, Subset.id), paging)
-    return Page(items=list(map(schema.Subset.model_validate, found)), next_cursor=cursor)
+    return Page(items=[_summarise(subset, evaluation) for subset in found], next_cursor=cursor)
 
 
 def cancel(session: TeamSession, subset_id: UUID) -> None:
