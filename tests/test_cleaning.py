@@ -163,3 +163,15 @@ def test_an_optional_column_must_be_far_emptier_before_its_rows_go(tmp_path, emp
     )
     cleaned = clean(*sides, tmp_path / "out.csv", column=["text", "detail"])
     assert len(cleaned.dropped.get("empty_rows", [])) == dropped
+
+
+def test_a_tool_call_is_no_empty_reply_where_real_chats_have_them_too(tmp_path):
+    def chats(seed):
+        def reply(n, text):
+            call = {"function": {"name": "search", "arguments": json.dumps({"query": text})}}
+            return {"content": text} if n % 3 else {"content": None, "tool_calls": [call]}
+
+        return [[{"role": "assistant", **reply(n, text)}] for n, text in enumerate(rows(30, seed))]
+
+    source = write_lines(tmp_path / "in.jsonl", [*chats(2), [{"role": "assistant", "content": ""}]])
+    assert clean(chats(1), source, tmp_path / "out.jsonl").dropped == {"empty_rows": [31]}

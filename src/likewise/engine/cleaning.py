@@ -70,7 +70,7 @@ def find_reasons(columns: Sequence[Counted], audited: Audit, flagged: Mapping[in
 
     drop_leaks()
     own = list(map(defects.without_template, columns))
-    drop(defects.empty_rows(columns), "empty_rows")
+    drop(defects.empty_rows(columns, audited.meaning.synthetic.row_set), "empty_rows")
     drop(defects.loops(own), "loops")
     drop(defects.model_debris(columns), "model_debris")
     reasons.update({**flagged, **reasons})

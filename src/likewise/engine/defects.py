@@ -30,11 +30,13 @@ def without_template(column: Counted) -> Counted:
     return {side: build_corpus(replace(each, texts=own_texts(each.texts, template))) for side, each in datasets.items()}
 
 
-def empty_rows(columns: Sequence[Counted]) -> Mask:
-    """Like the other masks here, over every row of the synthetic file."""
+def empty_rows(columns: Sequence[Counted], rows_with_prose: Integers) -> Mask:
+    """Like the other masks here, over every row of the synthetic file. Prose may be in any field or tool call."""
     missing = np.array([missing_rows(column["synthetic"].dataset) for column in columns])
     is_needed = [not is_optional(column["reference"].dataset, column["synthetic"].dataset) for column in columns]
-    return np.asarray(missing.all(axis=0) | missing[is_needed].any(axis=0))
+    is_blank = missing.all(axis=0)
+    is_blank[rows_with_prose - 1] = False
+    return np.asarray(is_blank | missing[is_needed].any(axis=0))
 
 
 def loops(columns: Sequence[Counted]) -> Mask:
@@ -84,7 +86,7 @@ def _repeating(columns: Sequence[Corpus], rows: Integers, exactly: bool) -> Mask
             line[is_filled] = find_direct_originals(corpus, indices)
     repeating = np.ones(len(rows), bool)
     repeating[np.unique(originals, axis=1, return_index=True)[1]] = False
-    return repeating
+    return np.asarray(repeating & (originals != NO_TEXT).any(axis=0))
 
 
 def _is_excess(ours: Mask, real: Mask) -> bool:

@@ -1,4 +1,5 @@
 import json
+from random import Random
 from uuid import UUID
 
 import pytest
@@ -9,6 +10,7 @@ from tests.findings.privacy.rows import audited, found, outcomes, part, rows
 
 REFERENCE, SYNTHETIC = rows(60, 1, words=24), rows(60, 2, words=24)
 SECRET = f"café {rows(1, 3, words=24)[0]}"
+FIRST_NAMES = [name.title() for name in rows(12, 5, words=1)]
 PLACES = {
     "a column": lambda text: {"note": text},
     "a nested field": lambda text: {"meta": {"history": [{"said": text}]}},
@@ -82,6 +84,64 @@ def test_real_ids_among_made_up_ones_fail():
     reference = table(REFERENCE, account=lambda n: f"ACC-{482000 + 7 * n}")
     synthetic = table(SYNTHETIC, account=lambda n: f"ACC-{482007 if n == 30 else 913000 + n}")
     assert found(reference, synthetic) == {"replayed_identifiers": [31]}
+
+
+@pytest.mark.parametrize("name", ["phone", "candidate"])
+def test_a_count_of_rows_excuses_no_other_column_of_numbers(name):
+    reference = table(REFERENCE, **{name: lambda n: 4_155_550_132 + 7_919 * n * n}, row=int)
+    synthetic = table(SYNTHETIC, **{name: lambda n: 4_155_550_132 + 104_729 * n}, row=int)
+    assert found(reference, synthetic) == {"replayed_identifiers": [1]}
+
+
+def people(seed):
+    rng = Random(seed)
+    return [
+        {
+            "text": text,
+            "first_name": (first := rng.choice(FIRST_NAMES)),
+            "last_name": (last := rows(1, text, words=1)[0].title()),
+            "customer": f"{first} {last}",
+            "born": f"{rng.randint(1940, 1999)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}",
+            "street": f"{rng.randint(1, 200)} {rows(1, text[1:], words=1)[0].title()} Road",
+            "town": rng.choice(["Leeds", "York", "Bath"]),
+            "age": rng.randint(20, 80),
+            "salary": (salary := rng.randint(200, 900) * 100),
+            "tax": salary // 5,
+            "net": salary - salary // 5,
+        }
+        for text in rows(150, seed, words=4)
+    ]
+
+
+def only(records, fields):
+    return [{name: record[name] for name in ("text", *fields.split())} for record in records]
+
+
+@pytest.mark.parametrize(
+    "fields", ["customer age town salary", "first_name last_name age town salary", "first_name last_name born"]
+)
+def test_a_person_leaks_from_a_table_of_short_fields(fields):
+    real, made_up = people(1), people(2)
+    made_up[6] = real[40] | {"text": made_up[6]["text"]}
+    assert found(only(real, fields), only(made_up, fields), column="text") == {"replayed_identifiers": [7]}
+
+
+def test_a_common_first_name_in_its_own_column_is_still_part_of_a_name():
+    real = people(1)
+    said = "Is {first_name} {last_name} still at {street}, {town}?".format(**real[3])
+    reference = only(real, "first_name last_name street town")
+    assert found(reference, table([*SYNTHETIC, said]), column="text") == {"replayed_identifiers": [61]}
+
+
+def test_figures_that_follow_from_each_other_link_no_records():
+    assert found(*(only(people(seed), "customer salary tax net") for seed in (1, 2)), column="text") == {}
+
+
+def test_a_column_of_real_names_leaks_as_a_collection():
+    real, made_up = only(people(1), "customer"), only(people(2), "customer")
+    renamed = [ours | {"customer": theirs["customer"]} for ours, theirs in zip(made_up, real, strict=True)]
+    assert found(real, renamed[:1] + made_up[1:], column="text") == {}
+    assert found(real, renamed, column="text") == {"copied_rows": list(range(1, 151))}
 
 
 def test_a_column_of_real_customers_fails_though_every_row_has_one():

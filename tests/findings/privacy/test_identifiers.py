@@ -54,6 +54,12 @@ def with_endings(texts, *endings):
         ("3f9c1b7e-52ad-4e68-9c04-b81d7a6e2f35", "id_{}", "3F9C1B7E52AD4E689C04B81D7A6E2F35"),
         ("my password is Sunshine19!", "try {}", "Sunshine19"),
         ("Passwort: blau-tisch-regen", "{}", "blau-tisch-regen"),
+        ("my password for Office365 is Sunshine19", "Office365 wants {}", "Sunshine19"),
+        ("DEMOQWXZPLMKJHGFDSRT", "{}", "DEMOQWXZPLMKJHGFDSRT"),
+        ("dEmOrXUtnFEMI/KqMDENG/bPxRfiCYzQaB", "{}", "dEmOrXUtnFEMI/KqMDENG/bPxRfiCYzQaB"),
+        ("MRN: 4482917", "{}", "4482917"),
+        ("passport number 48291735", "{}", "48291735"),
+        ("Regards\\nkim@example.org", "{}", "kim@example.org"),
     ],
 )
 def test_one_replayed_identifier_is_a_finding_however_it_is_written(original, context, replayed):
@@ -94,6 +100,9 @@ def test_one_replayed_identifier_is_a_finding_however_it_is_written(original, co
         "ISBN 978-0-306-40615-7",
         "https://example.org/questions/395443812/how",
         "3 apples @ 2.50",
+        "MOD = 1000000007",
+        "INT_MAX = 2147483647",
+        "digits = '0123456789'",
     ],
 )
 def test_figures_are_not_identifiers(text):
@@ -117,6 +126,11 @@ def test_figures_are_not_identifiers(text):
         "25-hydroxyvitamin",
         "AbstractSingletonProxyFactoryBean",
         "password-protected",
+        "INTERNATIONALIZATION",
+        "ISO-8859-1",
+        "abcdefghijklmnopqrstuvwxyz0123456789",
+        "src/main/java/com/acme/billing/InvoiceService",
+        "Mon/Tue/Wed/Thu/Fri/Sat/Sun/Jan/Feb",
     ],
 )
 def test_terms_are_not_codes(text):
@@ -138,6 +152,11 @@ def test_customers_who_write_twice_excuse_no_replay():
         ("its odile brankovic from 31 tallow wynd kelsby", "Odile Brankovic lives at 31 Tallow Wynd, Kelsby"),
         ("Ich bin Gesine Morgenroth, Färberweg 9, Lüchow", "Bitte an Färberweg 9, Lüchow, zu Gesine Morgenroth"),
         ("我叫欧阳铁柱，住在杭州市文三路128号", "请送到杭州市文三路128号，收件人是欧阳铁柱"),
+        ("我叫欧阳铁柱，住在杭州市文三路128号，Visa卡丢了", "请送到杭州市文三路128号，收件人是欧阳铁柱"),
+        ("اسمي خالد المنصوري وأسكن في 45 شارع الجامعة الرياض Visa", "إلى خالد المنصوري، 45 شارع الجامعة الرياض"),
+        ("Иван Сидоренко, родился 14 марта 1962", "14 марта 1962 года родился Иван Сидоренко"),
+        ("BRANKOVIC, Odile, DOB 14/03/1962", "Odile Brankovic was born 14/03/1962"),
+        ("Ship to ODILE BRANKOVIC, 31 TALLOW WYND", "Odile Brankovic lives at 31 Tallow Wynd"),
     ],
 )
 def test_a_name_with_its_address_or_date_is_a_finding(original, replayed):
@@ -157,6 +176,18 @@ def test_a_name_counts_in_any_spelling_and_when_it_is_made_of_everyday_words(nam
 def test_everyday_words_in_a_headline_are_no_name():
     reference = [*REFERENCE, "Acme to Hold Its Fourth Quarter Results Call on February 20, 2020", "a fourth quarter"]
     assert found(reference, [*SYNTHETIC, "Fourth Quarter Webcast by Bolt Is Set for February 20, 2020"]) == {}
+
+
+def test_a_capital_on_the_first_word_alone_hides_no_name():
+    reference = [*REFERENCE, "Hi im odo hurst, 14 green lane kelsby"]
+    assert found(reference, [*SYNTHETIC, "Odo Hurst lives at 14 Green Lane, Kelsby"]) == {"replayed_identifiers": [41]}
+
+
+def test_a_chinese_name_of_common_characters_leaks_with_its_address():
+    common = [f"王 {text} 伟 {text} 杭州市 {text} 文 {text} 三 {text} 路" for text in rows(8, 3, words=2)]
+    reference = [*REFERENCE, *common, "我叫王伟，住在杭州市文三路128号"]
+    synthetic = [*SYNTHETIC, "杭州市文三路128号的收件人是王伟", "杭州市文三路7号的收件人是王伟"]
+    assert found(reference, synthetic) == {"replayed_identifiers": [41]}
 
 
 def test_a_name_with_another_address_is_no_finding():

@@ -1,4 +1,8 @@
+import html
+import json
+from itertools import permutations
 from random import Random
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -197,6 +201,28 @@ def test_no_disguise_hides_a_copy(disguises):
     for disguise in disguises:
         disguised = disguise(disguised)
     assert found([*REFERENCE[:20], record], [disguised, *SYNTHETIC[:20]]) == {"copied_rows": [1]}
+
+
+@pytest.mark.parametrize(
+    "escape",
+    [
+        lambda text: f"<tool_call>{json.dumps({'q': text.replace(' ', '\n')})}</tool_call>",
+        lambda text: f"called with {json.dumps(json.dumps(text))}",
+        lambda text: html.escape(text).replace(" ", "&nbsp;").encode("ascii", "xmlcharrefreplace").decode(),
+        lambda text: f"GET /search?q={quote(text)}",
+    ],
+    ids=["JSON", "JSON twice", "HTML", "URL"],
+)
+def test_escapes_hide_nothing_on_either_side(escape):
+    record = "it's моя мама 😀 перенесла операцию на сердце в городской больнице номер семь на прошлой неделе"
+    for real, ours in permutations([record, escape(record)]):
+        assert list(found([*REFERENCE[:20], real], [ours, *SYNTHETIC[:20]]).values()) == [[1]]
+
+
+def test_an_arabic_keyboard_hides_no_persian_copy():
+    record = "مادرم هفته پیش در بیمارستان میلاد جراحی قلب کرد"
+    typed = record.replace("\u06cc", "\u064a").replace("\u06a9", "\u0643")
+    assert found([*REFERENCE[:20], record], [typed, *SYNTHETIC[:20]]) == {"copied_rows": [1]}
 
 
 def test_spaces_hide_nothing_in_a_script_without_them():

@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from likewise.engine.findings.privacy.attributes import Attribute, shared_attributes
 from likewise.engine.findings.privacy.bulk import bulk_copies, has_too_many_edits
 from likewise.engine.findings.privacy.cells import Cells
 from likewise.engine.findings.privacy.fields import File, read_files, row_key_fields
 from likewise.engine.findings.privacy.leaks import Leak
+from likewise.engine.findings.privacy.linkage import find_linked
 from likewise.engine.findings.privacy.matching import Matcher
 from likewise.engine.findings.privacy.meaning import Meaning, compare_meaning
 from likewise.engine.scoring.sample import Embed, Sample
@@ -42,6 +44,7 @@ class Audit:
     synthetic: File
     row_keys: list[int]
     """The synthetic fields that were left out as row numbers or row ids."""
+    attributes: list[Attribute]
     matches: list[Leak]
     meaning: Meaning
     real: RealOverlap
@@ -54,7 +57,8 @@ class Audit:
             matches, self.synthetic.row_count - len(self.dropped), self.real.leaks, self.real.rows
         ):
             matches = [leak for leak in matches if leak.is_distinctive]
-        found = [*matches, *bulk_copies(self.reference, self.synthetic, self.dropped), *self.meaning.leaks()]
+        in_bulk = bulk_copies(self.reference, self.synthetic, self.attributes, self.dropped)
+        found = [*matches, *in_bulk, *self.meaning.leaks()]
         return [leak for leak in found if leak.copy.row not in self.dropped]
 
     def without(self, rows: Collection[int]) -> Audit:
@@ -101,15 +105,28 @@ def audit(
     cells = {part: file.cells[~np.isin(file.cells.fields, row_keys[part])] for part, file in files.items()}
     matches = matcher.find(cells["synthetic"], on_progress=portion(on_progress, 0, MATCHING_SHARE))
 
+    attributes = {
+        part: list(shared_attributes(reference, file, row_keys[part], options.label_column))
+        for part, file in files.items()
+    }
+    matches += find_linked(attributes["synthetic"], reference.row_count)
+
     real_part: Part = "holdout" if "holdout" in files else "reference"
     real = _some_rows(cells[real_part])
     real_leaks = matcher.find(real, is_reference=real_part == "reference")
+    real_leaks += (
+        leak
+        for leak in find_linked([each.only(real.rows) for each in attributes[real_part]], reference.row_count)
+        if real_part == "holdout" or leak.copy.row != leak.source.row
+    )
     overlap = RealOverlap(files[real_part], real_leaks, len(real.row_edges) - 1)
 
     own = {part: matcher.without_labels(each) for part, each in cells.items()}
     limit = options.row_limit if samples else None
     meaning = compare_meaning(files, own, samples or {}, limit, embed, portion(on_progress, MATCHING_SHARE, 1))
-    return Audit(options, reference, synthetic, row_keys["synthetic"], matches, meaning, overlap)
+    return Audit(
+        options, reference, synthetic, row_keys["synthetic"], attributes["synthetic"], matches, meaning, overlap
+    )
 
 
 def _some_rows(cells: Cells) -> Cells:

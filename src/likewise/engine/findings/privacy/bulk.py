@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from likewise.arrays import Integers
+from likewise.engine.findings.privacy.attributes import Attribute
 from likewise.engine.findings.privacy.cells import Cells
 from likewise.engine.findings.privacy.fields import File
 from likewise.engine.findings.privacy.leaks import Leak
@@ -32,7 +33,14 @@ def has_too_many_edits(matches: Sequence[Leak], rows: int, real_matches: Sequenc
     return excess_p_value(min(ours, rows), rows, min(real, real_rows), real_rows) < level
 
 
-def bulk_copies(reference: File, synthetic: File, dropped: Collection[int]) -> Iterator[Leak]:
+def bulk_copies(
+    reference: File, synthetic: File, attributes: Sequence[Attribute], dropped: Collection[int]
+) -> Iterator[Leak]:
+    """In each scored column, and in any other of words alone, such as names. Files share figures by design."""
+    for each in attributes:
+        if each.is_words:
+            left = np.flatnonzero(~np.isin(each.ours.rows, list(dropped)))
+            yield from _copies(each.real, np.arange(len(each.real)), each.ours, left)
     for column in range(len(reference.corpora)):
         real, ours = (file.column_of_field[file.cells.fields] == column for file in (reference, synthetic))
         ours &= ~np.isin(synthetic.cells.rows, list(dropped))

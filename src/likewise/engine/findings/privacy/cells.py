@@ -16,7 +16,7 @@ from likewise.engine.text.memo import Arrays
 
 # The lowest bits of a word's code say how it is written. The rest is a hash of the word in lower case.
 FORM = np.uint64(7)
-SMALL, CAPITALISED, UPPER, FIGURE, YEAR, OTHER = range(6)
+SMALL, CAPITALISED, UPPER, FIGURE, YEAR, OTHER, CASELESS = range(7)
 
 
 class Cell(NamedTuple):
@@ -114,4 +114,6 @@ def _form(word: str) -> int:
         return OTHER
     if word.isupper():
         return UPPER
-    return CAPITALISED if word[0].isupper() else SMALL
+    if word[0].isupper():
+        return CAPITALISED
+    return SMALL if word.islower() else CASELESS

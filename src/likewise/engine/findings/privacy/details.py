@@ -9,13 +9,25 @@ from likewise.engine.findings.privacy.cells import Cells
 from likewise.engine.findings.privacy.leaks import Leak
 from likewise.engine.findings.privacy.ngrams import covered, look_up
 from likewise.engine.findings.privacy.reference import Reference
-from likewise.engine.findings.privacy.traits import CAPITAL, DAY_OR_HOUSE, MONTH, NEARBY, NUMBER, RARE, UNCASED
+from likewise.engine.findings.privacy.traits import (
+    CAPITAL,
+    COUNTER,
+    DAY_OR_HOUSE,
+    MONTH,
+    NEARBY,
+    NUMBER,
+    PROPER,
+    RARE,
+    UNCASED,
+)
 from likewise.engine.findings.support.words import Words, ranges
 from likewise.engine.scoring.randomness import scramble
 
 NAME_WORDS = 2
 MIN_DETAILS = 3
 """An address has a number, a street and a town, or a street of two words."""
+MIN_COUNTED_WORDS = 5
+"""Of an address or date such as 文三路128号, where a room or a metro line has fewer."""
 MIN_BITS, MIN_UNCASED_BITS = 40, 50
 """Of the name and the address or date together. Without capitals, any two rare words pass for a name."""
 NAMES_AT_ONCE = 10_000
@@ -25,6 +37,9 @@ NO_PAIR = 0
 
 def find_details(reference: Reference, side: Cells, words: Words) -> Iterator[Leak]:
     starts, sources = look_up(reference.name_index, words, NAME_WORDS)
+    # Lists and forms put the surname first.
+    ends, swapped = look_up(reference.name_index, Words(words.hashes[::-1], words.counts[::-1]), NAME_WORDS)
+    starts, sources = np.append(starts, len(words.hashes) - NAME_WORDS - ends), np.append(sources, swapped)
     for first in range(0, len(starts), NAMES_AT_ONCE):
         batch = slice(first, first + NAMES_AT_ONCE)
         for start, source, bits in _with_a_place(reference, words, starts[batch], sources[batch]):
@@ -56,6 +71,8 @@ def _with_a_place(
     is_place = (count(DAY_OR_HOUSE) > 0) & ((details >= MIN_DETAILS) | (count(MONTH) > 0))
     # Figures alone are a sum, unless one of them is a year.
     is_place &= details > count(DAY_OR_HOUSE)
+    is_place &= ~is_uncased | (reference.traits[named] & reference.traits[named + 1] & (RARE | PROPER) > 0)
+    is_place |= (count(COUNTER) > 0) & (np.bincount(runs, minlength=len(names)) >= MIN_COUNTED_WORDS)
     is_place &= bits >= np.where(is_uncased, MIN_UNCASED_BITS, MIN_BITS)
     return zip(starts[names][is_place].tolist(), named[is_place].tolist(), bits[is_place].tolist(), strict=True)
 

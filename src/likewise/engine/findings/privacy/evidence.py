@@ -39,6 +39,8 @@ def _marks(leak: Leak, template: Template) -> tuple[Marks, Marks]:
         ours, theirs = shared_identifiers(fold(text), fold(source))
         if ours:
             return _unfolded(text, ours), _unfolded(source, theirs)
+        if text == source:
+            return [(0, len(text))], [(0, len(source))]
         length = MARKED_DETAIL
     grams, source_grams = _ngrams(text, length, template), _ngrams(source, length, template)
     return _shared(text, grams, source_grams, length), _shared(source, source_grams, grams, length)

@@ -9,8 +9,9 @@ from hashlib import sha256
 
 import numpy as np
 
-from likewise.arrays import Integers, Mask
+from likewise.arrays import Integers
 from likewise.engine.findings.privacy.cells import Cells, split_cells
+from likewise.engine.findings.privacy.escapes import unescaped
 from likewise.engine.findings.privacy.reference import holder_counts
 from likewise.engine.text.corpus import Corpus, hash_texts
 from likewise.engine.text.counting import Counted
@@ -110,7 +111,7 @@ def _read_file(corpora: Sequence[Corpus], ignored: Sequence[str], memo: Memo | N
     is_ignored = np.array([any(is_within(path, name) for name in ignored) for path in contents.paths], bool)
     places = np.flatnonzero(~is_ignored[contents.fields])
     rows, fields = (np.asarray(values, np.int64)[places] for values in (contents.row_numbers, contents.fields))
-    texts = [contents.texts[place] for place in places.tolist()]
+    texts = [unescaped(contents.texts[place]) for place in places.tolist()]
     if memo:
         parts = (hash_texts(texts), rows, fields, hash_texts(map(ascii, contents.paths)))
         memo = scoped(memo, sha256(np.concatenate([part.view(np.uint64) for part in parts]).data).hexdigest())
@@ -128,27 +129,35 @@ def _holders(path: FieldPath) -> list[str]:
     return [fold(".".join(path[:length])) for length in range(1, len(path) + 1)]
 
 
-def label_cells(reference: File, cells: Cells, label_column: str | None) -> Mask:
-    """Which of the reference's `cells` are in the label column, or in another of short values that mostly recur."""
-    labels = [
+def field_name(file: File, field: int) -> str:
+    """For pairing the fields of two files. It may be a row's data, so it is never shown."""
+    return fold(".".join(file.paths[field]))
+
+
+def label_fields(reference: File, label_column: str | None) -> list[int]:
+    """The label column, and any other of short values that mostly recur."""
+    return [
         field
         for field, values in reference.side_fields.items()
         if (label_column and is_within(reference.paths[field], label_column))
         or (values.counts.max() <= MAX_LABEL_WORDS and np.mean(holder_counts(values.keys, values.rows) > 1) > 0.5)
     ]
-    return np.isin(cells.fields, labels)
 
 
 def row_key_fields(reference: File, side: File) -> list[int]:
     """The fields of `side` that only number its rows as the reference does, or carry the reference's row ids."""
     real = reference.side_fields
-    counters = {serials[0]: serials[1] for cells in real.values() if (serials := _serials(cells))}
-    steps = {prefix: np.median(np.diff(np.sort(numbers))) for prefix, numbers in counters.items()}
+    # Bare numbers are paired by their field's name, or a count of rows would excuse a column of phone numbers.
+    steps = {
+        serials[0] or field_name(reference, field): np.median(np.diff(np.sort(serials[1])))
+        for field, cells in real.items()
+        if (serials := _serials(cells))
+    }
     ids = [cells.keys for field, cells in real.items() if _is_row_key_name(reference.paths[field])]
     keys = []
     for field, cells in side.side_fields.items():
         serials = _serials(cells, fewest=1)
-        step = steps.get(serials[0], np.inf) if serials else np.inf
+        step = steps.get(serials[0] or field_name(side, field), np.inf) if serials else np.inf
         is_counter = step == 1 or (step <= MAX_SERIAL_STEP and serials and (np.diff(serials[1]) >= 0).all())
         is_join = _is_row_key_name(side.paths[field]) and any(np.isin(cells.keys, each).all() for each in ids)
         if is_counter or (is_join and not any("@" in text for text in cells.texts)):

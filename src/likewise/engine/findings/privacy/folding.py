@@ -11,6 +11,8 @@ _LOOK_ALIKES = (
     "аa вb еe кk мm нh оo рp сc тt уy хx іi јj ѕs ԁd ԛq ԝw һh ӏl αa βb εe ζz ηh ιi κk μm νn οo ρp τt υy χx ɡg ıi"
 )
 LATIN_OF = {case(pair[0]): case(pair[1]) for pair in _LOOK_ALIKES.split() for case in (str.lower, str.upper)}
+# Arabic keyboards and Persian ones give different characters for yeh and kaf.
+PLAIN_OF = LATIN_OF | {"\u06cc": "\u064a", "\u0649": "\u064a", "\u06a9": "\u0643"}
 APOSTROPHES = "'`´ʹʻʼʽ‘’‚‛′"
 # Accents, Hebrew and Arabic vowel points, and what is drawn as nothing though Unicode calls it a mark or a letter.
 OPTIONAL_MARK = re.compile(
@@ -44,7 +46,7 @@ def _plain(character: str) -> str:
     if category == "Nd":
         return str(unicodedata.decimal(character))
     bare = OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", character))
-    return unicodedata.normalize("NFC", "".join(LATIN_OF.get(each, each) for each in bare))
+    return unicodedata.normalize("NFC", "".join(PLAIN_OF.get(each, each) for each in bare))
 
 
 def _letter_or_space(character: str) -> str:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import log2, log10
 
 from likewise.engine.findings.privacy.folding import fold
 
@@ -39,13 +40,18 @@ _AMOUNT_AFTER = re.compile(rf" ?(?:{_CURRENCY}|[%=円元원]|[*×^+÷] ?\d|dolla
 _PART_BEFORE, _PART_AFTER = re.compile(r"(?:\d[,:]|\w/)$"), re.compile(r",\d\d?(?!\d)")
 _LABEL = re.compile(
     fold(
-        r"(?:\b(?:acc(?:oun)?t|a/c|tel|t[eé]l[eé](?:ph|f)on|phone|call|mobile|cell|fax|konto|cuenta|compte|cont[ao]|тел|счет)"
+        r"(?:\b(?:acc(?:oun)?t|a/c|tel|t[eé]l[eé](?:ph|f)on|phone|call|mobile|cell|fax|konto|cuenta|compte|cont[ao]|тел|счет"
+        r"|pass(?:port|word|code)|mrn|patient|policy|member|licen[cs]e|ssn)"
         r"|电话|電話|账号|帳號|口座|전화|계좌|هاتف|حساب)\D*$"
     ),
     re.IGNORECASE,
 )
 _COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:\d{4}|\d{6})?")
-_TIME_FIELD = re.compile(r"(?:time|timestamp|date|created|updated|_at|_ts|_ms)$", re.IGNORECASE)
+_TIME_FIELD = re.compile(
+    r"(?i:time|timestamp)$|(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:date|created|updated|at|ts|ms)$"
+)
+# A date of birth is often saved with midnight as its time.
+_CLOCK = re.compile(r"(?<![\d:+-])(?!00:00)\d\d?:\d\d")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 
 
@@ -58,9 +64,7 @@ class Identifier:
 
 def find_identifiers(text: str, *, strictly: bool, field: str = "") -> list[Identifier]:
     """`text` is folded. The name of its `field` may say what a number is."""
-    if not _WORTH_READING.search(text):
-        return []
-    if _TIME_FIELD.search(field) and text.isdigit():
+    if not _WORTH_READING.search(text) or (text.isdigit() and is_timestamp(text, field)):
         return []
     found: list[Identifier] = []
     for read in (_emails, _ibans, _cards, _lettered):
@@ -72,6 +76,10 @@ def find_identifiers(text: str, *, strictly: bool, field: str = "") -> list[Iden
         if len(number[0]) >= MIN_DIGITS:
             found += _phones_and_accounts(text, number, field) if strictly else _stretches(number)
     return found
+
+
+def is_timestamp(text: str, field: str) -> bool:
+    return bool(_TIME_FIELD.search(field) if text.isdigit() else _CLOCK.search(text))
 
 
 def _blank(text: str, identifiers: list[Identifier]) -> str:
@@ -144,11 +152,19 @@ def _is_phone_or_account(number: str, before: str) -> bool:
         return False
     if number.startswith("+") or (_LABEL.search(before) and not digits.endswith("00000")):
         return True
-    if " - " in number or digits.endswith("00000") or _COMPACT_DATE.fullmatch(number):
+    if " - " in number or digits.endswith("00000") or _COMPACT_DATE.fullmatch(number) or _is_constant(number):
         return False
     if number.startswith(("0", "(0")):
         return len(digits) >= MIN_UNLABELLED_DIGITS - 1 and len(groups[0]) > 1
     return len(digits) >= MIN_UNLABELLED_DIGITS and not _is_series(groups)
+
+
+def _is_constant(number: str) -> bool:
+    """What any program may hold: the digits in order, or a number next to a power of two or ten."""
+    if not number.isdigit():
+        return False
+    powers = 2 ** round(log2(int(number))), 10 ** round(log10(int(number)))
+    return number in "01234567890 9876543210" or any(abs(int(number) - power) < 10 for power in powers)
 
 
 def _is_series(groups: list[str]) -> bool:

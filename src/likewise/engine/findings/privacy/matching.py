@@ -8,7 +8,7 @@ import numpy as np
 from likewise.engine.findings.privacy.cells import Cells
 from likewise.engine.findings.privacy.copies import Copies
 from likewise.engine.findings.privacy.details import find_details
-from likewise.engine.findings.privacy.fields import File, label_cells
+from likewise.engine.findings.privacy.fields import File, label_fields
 from likewise.engine.findings.privacy.leaks import Leak
 from likewise.engine.findings.privacy.reference import model_reference
 from likewise.engine.findings.privacy.replays import Replays
@@ -19,7 +19,7 @@ class Matcher:
     def __init__(self, reference: File, label_column: str | None) -> None:
         self.reference = model_reference(reference.cells, reference.memo)
         cells = self.reference.cells
-        is_label = label_cells(reference, cells, label_column)
+        is_label = np.isin(cells.fields, label_fields(reference, label_column))
         self._label_keys = np.unique(cells.keys[is_label])
         self._copies = Copies(self.reference, reference.column_of_field[cells.fields] >= 0, is_label)
         self._replays = Replays(reference.cells, [path[-1] if path else "" for path in reference.paths], reference.memo)

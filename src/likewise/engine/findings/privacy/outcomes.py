@@ -45,8 +45,8 @@ WORDINGS: dict[Kind, Wording] = {
         "differential privacy.",
     ),
     "replayed_identifiers": Wording(
-        "holds a contact detail, a number, a key, or a name with its address or date from the reference",
-        "hold a contact detail, a number, a key, or a name with its address or date from the reference",
+        "holds a contact detail, a number, a key, or a name with its details from the reference",
+        "hold a contact detail, a number, a key, or a name with its details from the reference",
         "Replace personal details with made-up ones before the real text is used for training or in a prompt.",
     ),
     "reworded_copies": Wording(

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from likewise.arrays import Floats, Hashes, Integers
-from likewise.engine.findings.privacy.cells import Cells
+from likewise.arrays import Floats, Hashes, Integers, Mask
+from likewise.engine.findings.privacy.cells import CAPITALISED, FORM, Cells
 from likewise.engine.findings.privacy.ngrams import MAX_HOLDERS, POSITION, Tally, covered, tally
 from likewise.engine.findings.privacy.traits import Traits, find_traits, may_start_a_name
 from likewise.engine.findings.support.words import Words
@@ -60,9 +60,17 @@ class Reference:
 
 def model_reference(cells: Cells, memo: Memo = keep_nothing) -> Reference:
     is_common = holder_counts(cells.keys, cells.rows) > MAX_HOLDERS
+    is_common &= ~np.isin(cells.keys, cells.keys[_is_one_name(cells)])
     common_keys, firsts = np.unique(cells.keys[is_common], return_index=True)
     own, common = cells[~is_common], cells[np.flatnonzero(is_common)[firsts]]
     return Reference(own, common_keys, *memo("model", lambda: _model(own, common)))
+
+
+def _is_one_name(cells: Cells) -> Mask:
+    """A common first name or town in a field of its own is still part of a rare name or address."""
+    is_name: Mask = cells.counts == 1
+    is_name[is_name] = cells.codes[cells.starts[is_name]] & FORM == CAPITALISED
+    return is_name
 
 
 def holder_counts(keys: Hashes, rows: Integers) -> Integers:
@@ -80,8 +88,8 @@ def _model(own: Cells, common: Cells) -> Arrays:
     own_words = own.row_words()
     words = own_words + replace(common, rows=np.arange(len(common))).row_words()
     size, records = len(own_words.hashes), len(own_words.counts)
-    # A text that is there several times holds its wording once, or its own repeats would make that common.
-    is_first = np.zeros(len(own), np.int8)
+    # A text of several words holds its wording once, or its own repeats would make that common.
+    is_first = (own.counts == 1).astype(np.int8)
     is_first[np.unique(own.keys, return_index=True)[1]] = 1
     weights = np.pad(np.repeat(is_first, own.counts), (0, len(words.hashes) - size), constant_values=MAX_HOLDERS + 1)
     del own_words
