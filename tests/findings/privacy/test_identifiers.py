@@ -137,6 +137,10 @@ def test_terms_are_not_codes(text):
     assert find_codes(text) == []
 
 
+def test_a_long_run_of_counted_digits_is_read_without_backtracking():
+    assert len(find_codes(f"{'1234567890' * 200}x")) == 1
+
+
 def test_customers_who_write_twice_excuse_no_replay():
     addresses = [f"customer{number}@example.org" for number in range(20)]
     reference = with_endings(REFERENCE, *addresses, *addresses[:6])

@@ -23,7 +23,10 @@ _WORTH_READING = re.compile(rf"\d|[A-Za-z/+]{{{MIN_LETTERS_ALONE}}}")
 _RUN = re.compile(r"\d+|[A-Za-z]+")
 _CASE_RUN = re.compile("[A-Z]?[a-z]+|[A-Z]")
 _MOMENT = re.compile(r"(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:T[\d:.]+Z?)?(?!\w)")
-_WELL_KNOWN = re.compile(rf"(?:{ascii_lowercase}|abcdef|0?1234567890?)+|ISO[-_]?\d{{4,5}}(?:[-_]\d+)?", re.IGNORECASE)
+# Alphabets and standards, which any program may hold.
+_WELL_KNOWN = re.compile(
+    rf"(?:{ascii_lowercase}|abcdef|0123456789|1234567890)+|ISO[-_]?\d{{4,5}}(?:[-_]\d+)?", re.IGNORECASE
+)
 _UNSAYABLE = re.compile("[^AEIOUY]{4}")
 _PASSWORD_WORDS = (
     "pass(?:word|code|phrase|wort)|passwd|pwd|kennwort|mot de passe|contraseña|senha|wachtwoord|hasło|şifre|пароль"
