@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -39,13 +40,15 @@ class Task:
     classes: int | None = None
     """Each trial keeps only this many labels."""
     is_held_out: bool = False
+    every: int = 1
+    """Only every so many rows of the corpus are used, to save embedding."""
 
     @property
     def has_labels(self) -> bool:
         return self.fields[-1].endswith(":label")
 
     def split(self, rng: Random, sizes: Sequence[int] = ()) -> tuple[list[Row], list[Row]]:
-        rows, (first, second) = read_rows(*self.fields), sizes or (self.size, self.size)
+        rows, (first, second) = read_rows(*self.fields)[:: self.every], sizes or (self.size, self.size)
         if self.classes:
             kept = rng.sample(sorted({row[-1] for row in rows}), self.classes)
             rows = [row for row in rows if row[-1] in kept]
@@ -53,20 +56,20 @@ class Task:
         return drawn[:first], drawn[first:]
 
 
-def labelled(name: str, file: str, size: int, classes: int | None = None, is_held_out: bool = False) -> Task:
-    return Task(name, (file, f"{file}:label"), size, classes, is_held_out)
+def labelled(name: str, file: str, size: int, **details: Any) -> Task:
+    return Task(name, (file, f"{file}:label"), size, **details)
 
 
 TASKS = (
-    labelled("banking77", "corpora/banking77", 1_000),
-    labelled("banking77-10-intents", "corpora/banking77", 500, classes=10),
+    labelled("banking77", "corpora/banking77", 1_000, every=3),
+    labelled("banking77-10-intents", "corpora/banking77", 200, classes=10, every=3),
     labelled("headlines", "generators/headlines/real", 1_000),
     labelled("hotel-reviews-en", "pairs/hotel-reviews-en/real", 500),
-    labelled("hotel-reviews-es", "pairs/hotel-reviews-es/real", 500, is_held_out=True),
-    Task("math-solutions", ("rewrites/math-questions:source", "pairs/math-solutions/real"), 300),
+    labelled("hotel-reviews-es", "pairs/hotel-reviews-es/real", 250, is_held_out=True, every=2),
+    Task("math-solutions", ("rewrites/math-questions:source", "pairs/math-solutions/real"), 160, every=4),
     Task("instructions", [f"corpora/instructions:{field}" for field in ("instruction", "input", "output")], 209),
     Task("instructions-without-input", ("corpora/instructions:instruction", "corpora/instructions:output"), 209),
-    Task("abstracts-and-titles", ("corpora/medical-abstracts:opening",), 300, is_held_out=True),
+    Task("abstracts-and-titles", ("corpora/medical-abstracts:opening",), 160, is_held_out=True, every=3),
 )
 
 

@@ -175,14 +175,14 @@ def cpu_seconds(*arguments: str | Path) -> float:
 
 
 def speed() -> Iterator[list[str]]:
-    """Each candidate is two of the headline sets end to end, which is 1,998 rows. `score` is timed on every third."""
+    """Each candidate is two of the headline sets end to end, which is 1,998 rows. `score` is timed on two of them."""
     reference, sets = HEADLINES / "real.jsonl", [path.read_bytes() for path in sorted(HEADLINES.glob("synthetic-*"))]
     with tempfile.TemporaryDirectory() as folder:
         candidates = [Path(folder, f"{number}.jsonl") for number in range(10)]
         for number, file in enumerate(candidates):
             file.write_bytes(sets[number] + sets[-1 - number])
         together = cpu_seconds("rank", reference, *candidates)
-        apart = len(candidates) * np.mean([cpu_seconds("score", reference, each) for each in candidates[1::3]])
+        apart = len(candidates) * np.mean([cpu_seconds("score", reference, each) for each in candidates[2::5]])
     yield [f"{together:.0f} s", f"{apart:.0f} s", f"{together / apart:.0%}"]
 
 

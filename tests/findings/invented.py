@@ -1,5 +1,6 @@
 """Invented rows on a dozen topics, and a bag-of-words stand-in for the embedding model."""
 
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -50,6 +51,13 @@ def labelled_rows(count, seed, topics=HOME_TOPICS):
 
 def rows(count, seed, topics=HOME_TOPICS):
     return labelled_rows(count, seed, topics)[0]
+
+
+def in_another_manner(sample):
+    """A tone moves every row's embedding one way, and shows in no topic's words."""
+    tone = VECTORS[0] / np.linalg.norm(VECTORS[0])
+    vectors = sample.embeddings + 1.5 * tone
+    return replace(sample, embeddings=vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
 def corpus_of(texts, labels=None):

@@ -4,8 +4,19 @@ from random import Random
 
 import pytest
 
+from likewise.engine.findings import diagnose
 from likewise.schema.kinds import KINDS
-from tests.findings.invented import HOME_TOPICS, OTHER_TOPIC, TOPICS, diagnose_texts, kinds_of, rows, shown_by_default
+from tests.findings.invented import (
+    HOME_TOPICS,
+    OTHER_TOPIC,
+    TOPICS,
+    diagnose_texts,
+    in_another_manner,
+    kinds_of,
+    rows,
+    sample_of,
+    shown_by_default,
+)
 
 REFERENCE, CLEAN = rows(400, 1), rows(400, 2)
 
@@ -184,6 +195,37 @@ def test_missing_topics_are_named_and_listed_in_the_reference():
     assert all(dropped.intersection(phrase.split()) for phrase in finding.phrases)
     on_dropped = [bool(dropped.intersection(REFERENCE[row - 1].split())) for row in finding.rows]
     assert sum(on_dropped) >= 0.9 * len(on_dropped)
+
+
+def with_another_manner(synthetic):
+    return diagnose(sample_of(REFERENCE, "reference"), in_another_manner(sample_of(synthetic, "synthetic")), None, 0)
+
+
+def test_another_manner_is_no_missing_or_foreign_topic():
+    diagnosis = with_another_manner(CLEAN)
+    assert "distinguishable" in kinds_of(diagnosis)
+    checks = [check for check in diagnosis.checks if check.kind in ("missing_topics", "off_topic")]
+    assert [(check.status, "in manner" in check.note) for check in checks] == [("clear", True)] * 2
+
+
+def test_a_missing_topic_is_named_through_another_manner():
+    (finding,) = (f for f in with_another_manner(rows(400, 2, HOME_TOPICS[1:])).findings if f.kind == "missing_topics")
+    dropped = set(TOPICS[HOME_TOPICS[0]].split())
+    assert finding.share > 0.08
+    assert sum(not dropped.isdisjoint(REFERENCE[row - 1].split()) for row in finding.rows) >= 0.9 * len(finding.rows)
+
+
+def test_another_length_is_called_manner_and_given_in_words():
+    doubled = [f"{text} {more}" for text, more in zip(CLEAN, rows(400, 3), strict=True)]
+    (message,) = (f.message for f in diagnose_texts(REFERENCE, doubled).findings if f.kind == "distinguishable")
+    assert "They differ in manner: they" in message
+    assert "median word count" in message
+
+
+def test_headlines_that_end_on_another_noun_are_not_cut_off():
+    real = [f"Report: {text.rstrip('.')}" for text in REFERENCE[:60]] + [text.rstrip(".") for text in REFERENCE[60:]]
+    ours = [text.rstrip(".") for text in spoil(50, lambda text: f"{text[:-1]} in a report")]
+    assert "truncated_rows" not in kinds_of(diagnose_texts(real, ours))
 
 
 def test_shuffled_words_are_neither_cut_off_nor_stock_phrases():

@@ -22,6 +22,8 @@ MIN_COMPARED_ROWS = 30
 NEIGHBOURS = 5
 # Unless a check says otherwise, a finding needs twice the null rate.
 MIN_RATIO = 2
+# Rows that are faulty by themselves, such as loops, are worth listing from this excess on, however few they are.
+NOTICEABLE_GAP = 0.02
 TOO_FEW_ROWS = f"It needs {MIN_COMPARED_ROWS} sampled rows a side that no other finding explains."
 
 

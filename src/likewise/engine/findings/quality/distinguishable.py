@@ -20,6 +20,8 @@ TRIES = 10
 # The message names a trait that alone separates the picked rows from the reference this well.
 MIN_TRAIT_AUC = 0.65
 CHANCE_AUC = 0.5
+# It gives the median word counts when one is this many times the other.
+NOTABLE_LENGTH_RATIO = 1.3
 
 
 def check_distinguishable(comparison: Comparison) -> Outcome:
@@ -41,12 +43,13 @@ def check_distinguishable(comparison: Comparison) -> Outcome:
         kind="distinguishable",
         message=f"A classifier picks out {percent(excess.share)} {synthetic.of_rows()} as synthetic, against "
         f"{percent(excess.expected)} of real rows. "
-        + (f"Those rows {' and '.join(traits)}." if traits else "They differ in content or tone more than in form."),
+        + (f"They differ in manner: they {' and '.join(traits)}." if traits else "They differ in tone or content.")
+        + _lengths(contest, picked),
         share=excess.share,
         expected_share=excess.expected,
         rows=row_numbers(synthetic.corpus, synthetic.indices[picked]),
-        advice="Read these rows beside real ones. If they are garbled, lower the temperature and any repetition "
-        "penalty; if their style differs, describe the real style in the prompt, show examples, or fine-tune.",
+        advice="Read these rows beside real ones. Give the real length, tone and untidiness in the prompt, with real "
+        "examples, or fine-tune. If they are garbled, lower the temperature and any repetition penalty.",
     )
     clearest = synthetic.indices[np.argsort(-contest.scores[: len(synthetic)], kind="stable")[: picked.sum()]]
     return raised(finding, (Example(synthetic=excerpt(synthetic.corpus, index)) for index in clearest))
@@ -54,6 +57,13 @@ def check_distinguishable(comparison: Comparison) -> Outcome:
 
 def _stands_out(contest: Contest) -> Mask:
     return contest.scores > np.quantile(contest.scores[len(contest.side) :], 1 - NATURAL_SHARE, method="higher")
+
+
+def _lengths(contest: Contest, picked: Mask) -> str:
+    ours = np.median(contest.side.corpus.word_counts[contest.side.indices[picked]])
+    real = np.median(contest.reference.corpus.word_counts[contest.reference.indices])
+    is_notable = max(ours, real) > NOTABLE_LENGTH_RATIO * min(ours, real)
+    return f" Their median word count is {ours:,.0f}, against {real:,.0f}." if is_notable else ""
 
 
 def _giveaways(contest: Contest, picked: Mask) -> list[str]:

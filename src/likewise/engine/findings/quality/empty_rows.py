@@ -3,7 +3,7 @@
 import numpy as np
 
 from likewise.arrays import Mask
-from likewise.engine.findings.sides import Comparison
+from likewise.engine.findings.sides import NOTICEABLE_GAP, Comparison
 from likewise.engine.findings.support.outcome import Outcome, clear, raised, unsure
 from likewise.engine.findings.support.significance import is_significant
 from likewise.readers.dataset import Dataset
@@ -26,7 +26,7 @@ def check_empty_rows(comparison: Comparison) -> Outcome:
     )
     rows = (np.flatnonzero(flags[comparison.synthetic]) + 1).tolist()
     if not is_lost and not excess.matters(MIN_GAP, MIN_RATIO):
-        if excess.reaches(MIN_GAP, MIN_RATIO) and (excess.suggestive or not expected):
+        if excess.may_matter(MIN_GAP, MIN_RATIO) or excess.reaches(NOTICEABLE_GAP):
             return unsure("empty_rows", share, expected, rows)
         return clear("empty_rows", share, expected)
     blank_lines = comparison.synthetic.corpus.dataset.blank_lines

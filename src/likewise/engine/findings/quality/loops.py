@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from likewise.arrays import Integers, Mask
-from likewise.engine.findings.sides import Comparison
+from likewise.engine.findings.sides import NOTICEABLE_GAP, Comparison
 from likewise.engine.findings.support.excerpts import excerpt, row_numbers
 from likewise.engine.findings.support.outcome import Outcome, clear, raised, unsure
 from likewise.engine.findings.support.words import Words, in_batches, mark_words, words_of
@@ -31,7 +31,7 @@ LONG_UNBROKEN_RUN = re.compile(r"[^\s\u3040-\u9fff]{30,}")
 def check_loops(comparison: Comparison) -> Outcome:
     flags = comparison.flag(lambda side: looping_rows(side.corpus))
     excess = comparison.excess(flags)
-    if not excess.reaches(MIN_GAP):
+    if not (excess.may_matter(MIN_GAP) or excess.reaches(NOTICEABLE_GAP)):
         return clear("loops", excess.share, excess.expected)
     synthetic = comparison.synthetic
     looping = flags[synthetic]

@@ -3,11 +3,18 @@
 import numpy as np
 
 from likewise.arrays import Floats, Integers, Mask
-from likewise.engine.findings.sides import MIN_COMPARED_ROWS, TOO_FEW_ROWS, Comparison, Excess, Rows
+from likewise.engine.findings.sides import MIN_COMPARED_ROWS, TOO_FEW_ROWS, Comparison, Excess
 from likewise.engine.findings.support.excerpts import excerpt, row_numbers
 from likewise.engine.findings.support.outcome import Outcome, clear, not_run, raised
 from likewise.engine.findings.support.significance import FALSE_ALARM_RATE
-from likewise.engine.findings.support.topics import describe, name_topics, without_length
+from likewise.engine.findings.support.topics import (
+    MANNER_NOTE,
+    apart_in_subject,
+    directions,
+    mention,
+    name_topics,
+    topic_vectors,
+)
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
@@ -19,8 +26,6 @@ PERMUTATIONS = 999
 MIN_GAP = 0.015
 # The scale reported has the largest share less this many times its null rate, which favours few false rows.
 NULL_RATE_PENALTY = 3
-# Above this share, the message warns that style may be the cause.
-WIDESPREAD_SHARE = 0.4
 
 
 def check_missing_topics(comparison: Comparison) -> Outcome:
@@ -29,30 +34,38 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
         return not_run("missing_topics", TOO_FEW_ROWS)
     size = min(len(comparison.reference), len(comparison.synthetic))
     reference = comparison.reference.only(slice(size))
-    alone = _alone_by_scale(reference, comparison.synthetic, PERMUTATIONS, comparison.seed)
+    synthetic = comparison.synthetic.only(slice(size))
+    alone = _alone_by_scale(topic_vectors(reference, synthetic), PERMUTATIONS, comparison.seed)
     shares = alone.sum(axis=1) / size
     expected = shares[:, 1:].mean(axis=1)
     statistic = ((shares - expected[:, None]) / (shares[:, 1:].std(axis=1, keepdims=True) + 1 / size)).sum(axis=0)
     significant = bool((statistic >= statistic[0]).mean() <= FALSE_ALARM_RATE)
     if comparison.holdout is not None and len(comparison.holdout) >= MIN_COMPARED_ROWS:
-        natural = _alone_by_scale(reference, comparison.holdout, 0, comparison.seed)
-        expected = natural.sum(axis=(1, 2)) / min(size, len(comparison.holdout))
-    excesses = [Excess(*pair, significant) for pair in zip(shares[:, 0].tolist(), expected.tolist(), strict=True)]
+        fewer = min(size, len(comparison.holdout))
+        vectors = topic_vectors(*(side.only(slice(fewer)) for side in (reference, comparison.holdout)))
+        expected = _alone_by_scale(vectors, 0, comparison.seed).sum(axis=(1, 2)) / fewer
+    excesses = [
+        Excess(share, null, significant) for share, null in zip(shares[:, 0].tolist(), expected.tolist(), strict=True)
+    ]
     mattering = [scale for scale, excess in enumerate(excesses) if excess.matters(MIN_GAP)]
     if not mattering:
         return clear("missing_topics", excesses[1].share, excesses[1].expected)
 
     scale = max(mattering, key=lambda scale: excesses[scale].share - NULL_RATE_PENALTY * excesses[scale].expected)
-    excess = excesses[scale]
-    missing = alone[scale, :size, 0]
+
+    def is_alone(ours: Floats, theirs: Floats) -> Mask:
+        return _alone_by_scale(np.vstack([ours, theirs]), 0, comparison.seed)[scale, :size, 0]
+
+    missing = apart_in_subject(reference, alone[scale, :size, 0], synthetic, is_alone)
+    excess = excesses[scale]._replace(share=float(missing.mean()))
+    if not excess.matters(MIN_GAP):
+        return clear("missing_topics", excess.share, excess.expected, note=MANNER_NOTE)
     topics = name_topics(reference, missing, comparison.synthetic, reference.corpus)
     rows = "reference rows" if size == len(reference.corpus) else f"{size:,} sampled reference rows"
-    widespread = " With so many, some will differ in manner rather than in subject."
     finding = Finding(
         kind="missing_topics",
-        message=f"{percent(excess.share)} of {rows} have few synthetic rows like them or none, against "
-        f"{percent(excess.expected)} for real text.{describe(reference, missing, comparison.synthetic, topics)}"
-        + (widespread if excess.share > WIDESPREAD_SHARE else ""),
+        message=f"{percent(excess.share)} of {rows} are on subjects that the synthetic rows hardly touch, against "
+        f"{percent(excess.expected)} for real text.{mention(topics)}",
         share=excess.share,
         expected_share=excess.expected,
         rows=row_numbers(reference.corpus, reference.indices[missing]),
@@ -67,15 +80,14 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
     return raised(finding, examples, explains={comparison.reference: reference.indices[missing]})
 
 
-def _alone_by_scale(reference: Rows, other: Rows, permutations: int, seed: int) -> Mask:
-    """Which rows count as the reference's and are alone: (scales, rows, permutations). Permutation 0 is observed."""
-    size = min(len(reference), len(other))
+def _alone_by_scale(vectors: Floats, permutations: int, seed: int) -> Mask:
+    """Which rows count as the reference's and are alone: (scales, rows, permutations).
+
+    Permutation 0 is observed, and in it the first half of `vectors` is the reference's.
+    """
+    size = len(vectors) // 2
     rng = np.random.default_rng(seed)
-    topics = without_length(
-        np.vstack([side.embeddings[:size] for side in (reference, other)]),
-        np.concatenate([side.words.counts[:size] for side in (reference, other)]),
-    )
-    neighbours = _nearest(topics / np.linalg.norm(topics, axis=1, keepdims=True).clip(1e-3), rng)
+    neighbours = _nearest(directions(vectors), rng)
     is_other = np.repeat(np.arange(2 * size)[:, None] >= size, permutations + 1, axis=1).astype(np.uint8)
     is_other[:, 1:] = rng.permuted(is_other[:, 1:], axis=0)
     # Where both sides answer the same prompts, a row has just one counterpart. So its nearest neighbour is enough.

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from likewise.engine.findings.sides import TOO_FEW_ROWS, Comparison
+from likewise.arrays import Floats, Mask
+from likewise.engine.findings.sides import TOO_FEW_ROWS, Comparison, affinity
 from likewise.engine.findings.support.excerpts import excerpt, row_numbers
-from likewise.engine.findings.support.outcome import Outcome, clear, not_run, raised
-from likewise.engine.findings.support.topics import describe, name_topics
+from likewise.engine.findings.support.outcome import Outcome, clear, not_run, raised, unsure
+from likewise.engine.findings.support.topics import MANNER_NOTE, apart_in_subject, mention, name_topics
 from likewise.schema.findings import Example, Finding
 from likewise.schema.wording import percent
 
@@ -26,21 +27,34 @@ def check_off_topic(comparison: Comparison) -> Outcome:
         for limit in np.quantile(affinities[comparison.reference], TAILS, method="lower")
     }
     limit, excess = max(excesses.items(), key=lambda item: item[1].matters(MIN_GAP, MIN_RATIO))
-    if not excess.matters(MIN_GAP, MIN_RATIO):
+    if not excess.may_matter(MIN_GAP, MIN_RATIO):
         return clear("off_topic", excess.share, excess.expected)
-    far = ours < limit
+
+    def is_far(rows: Floats, real: Floats) -> Mask:
+        cosines = real @ real.T
+        np.fill_diagonal(cosines, -np.inf)
+        return affinity(rows @ real.T) < np.quantile(affinity(cosines), max(TAILS), method="lower")
+
+    far = apart_in_subject(synthetic, ours < limit, comparison.reference, is_far)
+    excess, rows = excess._replace(share=float(far.sum() / synthetic.sampled)), synthetic.indices[far]
+    if not excess.reaches(MIN_GAP, MIN_RATIO):
+        return clear("off_topic", excess.share, excess.expected, note=MANNER_NOTE if excess.significant else None)
+    if not excess.significant:
+        return unsure("off_topic", excess.share, excess.expected, row_numbers(synthetic.corpus, rows))
     topics = name_topics(synthetic, far, comparison.reference, comparison.reference.corpus)
     finding = Finding(
         kind="off_topic",
-        message=f"{percent(excess.share)} {synthetic.of_rows()} are unlike anything in the reference, "
-        f"against {percent(excess.expected)} of real rows.{describe(synthetic, far, comparison.reference, topics)}",
+        message=f"{percent(excess.share)} {synthetic.of_rows()} are on subjects that the reference lacks, "
+        f"against {percent(excess.expected)} of real rows.{mention(topics)}",
         share=excess.share,
         expected_share=excess.expected,
-        rows=row_numbers(synthetic.corpus, synthetic.indices[far]),
+        rows=row_numbers(synthetic.corpus, rows),
         advice="Name the domain in the prompt and show real examples, lower the temperature, and check that rows from "
         "another job or the model's own remarks were not mixed in.",
         phrases=topics,
     )
-    furthest = synthetic.indices[np.argsort(ours, kind="stable")[: far.sum()]]
+    furthest = rows[np.argsort(ours[far], kind="stable")]
     examples = (Example(synthetic=excerpt(synthetic.corpus, index)) for index in furthest)
-    return raised(finding, examples, explains={synthetic: synthetic.indices[ours < max(excesses)]})
+    # Rows that are nearly as far go too, unless some were put down to manner, which a later check names.
+    is_all_subject = far.sum() == (ours < limit).sum()
+    return raised(finding, examples, {synthetic: synthetic.indices[ours < max(excesses)] if is_all_subject else rows})

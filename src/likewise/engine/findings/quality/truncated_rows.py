@@ -36,6 +36,8 @@ MAX_LONGER_PER_CAPPED_ROW, MIN_CAPPED_SHARE_OF_GAP = 0.25, 0.5
 MIN_DANGLING_TO_TELL = 6
 # The least share of that expected excess to be observed. It is low because a row cut inside a word does not dangle.
 MIN_DANGLING_OF_EXPECTED = 0.15
+# Cuts leave words like "the" at the end. Rows that end only on rarer ones, such as a headline's "price", are whole.
+MIN_SHARE_ON_COMMONEST = 0.2
 # With no evidence from last words or a cap, a gap in unclosed rows this large is taken for style.
 STYLE_GAP = 0.5
 # Rows whose first words are this random are garbled. It is scaled by the share of flagged rows that are in excess.
@@ -96,7 +98,11 @@ def _find_cuts(comparison: Comparison, unclosed: dict[Rows, Mask], capped: dict[
     dangling = comparison.flag(lambda side: unclosed[side] & odd[side])
     of_unclosed, of_odd = comparison.excess(unclosed, TRIES), comparison.excess(odd)
     odd_if_cut = endings.odd_share * of_unclosed.gap
-    ends_like_cuts = of_odd.gap > MIN_DANGLING_OF_EXPECTED * odd_if_cut
+    last_words = edge_words(comparison.synthetic.corpus, "last")[dangling[comparison.synthetic]]
+    ends_like_cuts = (
+        of_odd.gap > MIN_DANGLING_OF_EXPECTED * odd_if_cut
+        and endings.share_on_commonest(last_words) >= MIN_SHARE_ON_COMMONEST
+    )
     can_tell = odd_if_cut * len(comparison.synthetic.corpus) >= MIN_DANGLING_TO_TELL
     if of_unclosed.matters(MIN_GAP) and (ends_like_cuts if can_tell else capped or of_unclosed.gap < STYLE_GAP):
         return Cuts(unclosed, "have no closing punctuation", of_unclosed.gap)

@@ -56,6 +56,13 @@ class EdgeWords:
         """Leave-one-out for the reference, so that its rate is that of fresh real rows."""
         return np.isin(edge_words(corpus, self.edge), self.words[self._are_odd(own=int(is_reference))])
 
+    def share_on_commonest(self, found: Hashes) -> float:
+        """Of the odd words `found`, the share among the commonest. It is about a half for words picked at random."""
+        odd = np.flatnonzero(self._are_odd(own=0))
+        odd = odd[np.argsort(-self.by_chance[odd], kind="stable")]
+        counts, by_chance = occurrences(self.words[odd], found), self.by_chance[odd]
+        return float(counts[np.cumsum(by_chance) - by_chance < by_chance.sum() / 2].sum() / max(counts.sum(), 1))
+
     def randomness(self, found: Hashes) -> float:
         """About 0 if the words `found` at the edge are like the reference's there, and 1 if they are random words."""
         oddness = self.by_chance / (self.by_chance + self.observed)

@@ -38,7 +38,7 @@ def style_of(first: Rows, second: Rows) -> dict[Trait, Floats]:
         Trait("have more sentences", "have fewer sentences"): sentences,
         Trait("have longer sentences", "have shorter sentences"): sentence_length,
         Trait("use longer words", "use shorter words"): word_length,
-        Trait("put words together more predictably", "have an unnatural word order"): _fluency(words),
+        Trait("are more formulaic", "have an unnatural word order"): _fluency(words),
         Trait("use more rare words", "use fewer rare words"): words.mean_by_row(
             word_counts == 1, np.arange(len(word_counts))
         ),

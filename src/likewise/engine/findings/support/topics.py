@@ -1,13 +1,14 @@
-"""Naming what a set of rows is about."""
+"""What a set of rows is about, apart from its manner."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from likewise.arrays import Floats, Integers, Mask
 from likewise.engine.findings.sides import Rows
 from likewise.engine.findings.support.classifier import ranks
-from likewise.engine.findings.support.phrases import MIN_PHRASE_ROWS, name, singles_out, tabulate
+from likewise.engine.findings.support.phrases import MIN_PHRASE_ROWS, PhraseTable, name, singles_out, tabulate
+from likewise.engine.findings.support.significance import is_significant
 from likewise.engine.text.corpus import Corpus
 
 MAX_TOPICS, MAX_CANDIDATES = 6, 40
@@ -19,8 +20,9 @@ MIN_RATIO = 3
 MIN_LIFT = 2
 MIN_NEWLY_NAMED_ROWS = 3
 MIN_COHERENCE = 0.08
-# A message mentions length when one median word count is over this many times the other.
-NOTABLE_LENGTH_RATIO = 2
+# Manner is suspected when under this share of the flagged rows are still flagged once it is taken out.
+MIN_SHARE_WITHOUT_MANNER = 0.5
+MANNER_NOTE = "The sides differ here, but in manner (tone, length or polish): no subject's words set them apart."
 MIN_NAME_BYTES = 3
 """One Chinese character may name a topic; "we" does not."""
 
@@ -32,12 +34,39 @@ def without_length(embeddings: Floats, word_counts: Integers) -> Floats:
     return residuals
 
 
-def name_topics(side: Rows, chosen: Mask, other: Rows, reference: Corpus) -> list[str]:
-    """Phrases that mark the `chosen` sampled rows of `side` and that the `other` side seldom has."""
+def apart_in_subject(side: Rows, flagged: Mask, other: Rows, flag: Callable[[Floats, Floats], Mask]) -> Mask:
+    """Those of the `flagged` rows that differ from the `other` side in subject, and not just in manner.
+
+    Manner moves all of a side's rows one way, so centring each side takes it out, and `flag` is tried again on what is
+    left. A large topic moves the mean too, so where centring clears most rows, those with a topic's words are kept.
+    """
+    topics = topic_vectors(side, other)
+    ours, theirs = (directions(each - each.mean(axis=0)) for each in np.split(topics, [len(side)]))
+    if (flag(ours, theirs) & flagged).sum() >= MIN_SHARE_WITHOUT_MANNER * flagged.sum():
+        return flagged
+    table, weights = _weigh_phrases(side, flagged, other)
+    is_ours = np.arange(len(side) + len(other)) < len(side)
+    counts, other_counts = table.count(is_ours), table.count(~is_ours)
+    telling = [i for i in np.flatnonzero(weights) if is_significant(counts[i], len(side), other_counts[i], len(other))]
+    return flagged & np.isin(np.arange(len(side)), table.rows[np.isin(table.ids, telling)])
+
+
+def topic_vectors(first: Rows, second: Rows) -> Floats:
+    """The rows of both sides, with the effect of length taken out."""
+    embeddings = np.vstack([first.embeddings, second.embeddings])
+    return without_length(embeddings, np.append(first.words.counts, second.words.counts))
+
+
+def directions(vectors: Floats) -> Floats:
+    """Unit vectors, but one of which next to nothing is left stays short."""
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-3))
+
+
+def _weigh_phrases(side: Rows, chosen: Mask, other: Rows) -> tuple[PhraseTable, Floats]:
+    """How well each phrase names a topic of the `chosen` rows that the `other` side seldom has. 0 if it does not."""
     table = tabulate(side.words + other.words, (1, 2))
     is_ours = np.arange(len(side) + len(other)) < len(side)
-    unnamed = np.append(chosen, np.zeros(len(other), bool))
-    ours, inside = table.count(is_ours), table.count(unnamed)
+    ours, inside = table.count(is_ours), table.count(np.pad(chosen, (0, len(other))))
     ratios = (ours / len(side)) / ((table.count(~is_ours) + 1) / (len(other) + 1))
     typical = inside / np.maximum(ours, 1) >= min(MIN_LIFT * chosen.mean(), (1 + chosen.mean()) / 2)
     weights = np.where((ours >= MIN_PHRASE_ROWS) & (ratios >= MIN_RATIO) & typical, np.log(np.maximum(ratios, 1)), 0)
@@ -45,6 +74,13 @@ def name_topics(side: Rows, chosen: Mask, other: Rows, reference: Corpus) -> lis
     for phrase_id in np.flatnonzero(weights):
         holders = table.rows[(table.ids == phrase_id) & is_ours[table.rows]]
         weights[phrase_id] *= _coherence(centred[holders]) * table.lengths[phrase_id]
+    return table, weights
+
+
+def name_topics(side: Rows, chosen: Mask, other: Rows, reference: Corpus) -> list[str]:
+    """Phrases that mark the `chosen` sampled rows of `side` and that the `other` side seldom has."""
+    table, weights = _weigh_phrases(side, chosen, other)
+    unnamed = np.pad(chosen, (0, len(other)))
     names: list[str] = []
     for _ in range(MAX_CANDIDATES):
         counts = table.count(unnamed)
@@ -53,7 +89,7 @@ def name_topics(side: Rows, chosen: Mask, other: Rows, reference: Corpus) -> lis
             break
         best = int(scores.argmax())
         weights[best] = 0
-        rows = table.rows[(table.ids == best) & is_ours[table.rows]]
+        rows = table.rows[(table.ids == best) & (table.rows < len(side))]
         text = name(table.phrase(best), side.corpus, side.indices[rows])
         if text and len(text.encode()) >= MIN_NAME_BYTES and not singles_out(reference, table.phrase(best)):
             names.append(text)
@@ -61,15 +97,9 @@ def name_topics(side: Rows, chosen: Mask, other: Rows, reference: Corpus) -> lis
     return names
 
 
-def describe(side: Rows, chosen: Mask, other: Rows, topics: Sequence[str]) -> str:
-    """Sentences to append to a message. Length alone can set rows apart in the embedding, so it is pointed out."""
-    text = f" They mention {quote(topics)}." if topics else ""
-    ours = np.median(side.corpus.word_counts[side.indices[chosen]])
-    theirs = np.median(other.corpus.word_counts[other.indices])
-    if max(ours, theirs) > NOTABLE_LENGTH_RATIO * min(ours, theirs):
-        size = "short" if ours < theirs else "long"
-        text += f" Most are {size}: their median word count is {ours:,.0f}, against {theirs:,.0f} on the other side."
-    return text
+def mention(topics: Sequence[str]) -> str:
+    """A sentence to append to a message."""
+    return f" They mention {quote(topics)}." if topics else ""
 
 
 def quote(names: Sequence[str]) -> str:
