@@ -95,6 +95,10 @@ def test_a_doubtful_sign_takes_three_rows_or_a_sure_one_beside_it(text):
     assert set(found([text, "N/A"])) == {0, 1}
 
 
+def test_doubtful_signs_of_different_sorts_do_not_add_up():
+    assert found(["In Chinese it is 下雨了.", "In Arabic it is مطر.", "User: Hello there."]) == {}
+
+
 def test_a_real_token_excuses_only_itself():
     assert set(found(["<think>Hm.</think> Yes.", "Yes.<|eot_id|>"], [*REAL, "<think>So.</think> No."])) == {1}
 

@@ -21,8 +21,8 @@ from likewise.schema.wording import percent
 
 # A sign that real rows show too counts only at this many times their rate, so that few of its rows can be natural.
 MIN_RATIO = 10
-# Without a sure sign, this bounds the chance that all the rows fell on the synthetic side by luck. With sides of one
-# size it takes three rows.
+# Without a sure sign, this bounds the chance that all the rows of one sign fell on the synthetic side by luck. With
+# sides of one size it takes three rows.
 MAX_CHANCE = 0.2
 # Above this share of rows, those that are mostly in another script are a `language_shift`, and not stray.
 MAX_FOREIGN_SHARE = 0.03
@@ -95,7 +95,9 @@ def find_debris(synthetic: Corpus, real: Sequence[Corpus]) -> Debris:
     }
     counted = [mark for mark in ours if mark.key in keys]
     marks = {mark.index: mark for mark in reversed(counted)}
-    chance = (len(synthetic) / (len(synthetic) + real_total)) ** len(marks)
+    # A generator's fault recurs. Varied real text has a row each of several unrelated signs.
+    most_of_one_sign = max((len(our_rows[key]) for key in keys), default=0)
+    chance = (len(synthetic) / (len(synthetic) + real_total)) ** most_of_one_sign
     if chance > MAX_CHANCE and not any(mark.is_sure for mark in counted):
         return Debris({}, 0)
     return Debris(marks, len({row for key in keys for row in real_rows[key]}) / real_total)
