@@ -61,7 +61,7 @@ class EdgeWords:
         odd = np.flatnonzero(self._are_odd(own=0))
         odd = odd[np.argsort(-self.by_chance[odd], kind="stable")]
         counts, by_chance = occurrences(self.words[odd], found), self.by_chance[odd]
-        return float(counts[np.cumsum(by_chance) - by_chance < by_chance.sum() / 2].sum() / max(counts.sum(), 1))
+        return float(counts[np.cumsum(by_chance) - by_chance < by_chance.sum() / 2].sum() / max(int(counts.sum()), 1))
 
     def randomness(self, found: Hashes) -> float:
         """About 0 if the words `found` at the edge are like the reference's there, and 1 if they are random words."""

@@ -42,12 +42,19 @@ def apart_in_subject(side: Rows, flagged: Mask, other: Rows, flag: Callable[[Flo
     """
     topics = topic_vectors(side, other)
     ours, theirs = (directions(each - each.mean(axis=0)) for each in np.split(topics, [len(side)]))
-    if (flag(ours, theirs) & flagged).sum() >= MIN_SHARE_WITHOUT_MANNER * flagged.sum():
+    still_flagged = flag(ours, theirs) & flagged
+    if still_flagged.sum() >= MIN_SHARE_WITHOUT_MANNER * flagged.sum():
         return flagged
     table, weights = _weigh_phrases(side, flagged, other)
     is_ours = np.arange(len(side) + len(other)) < len(side)
     counts, other_counts = table.count(is_ours), table.count(~is_ours)
-    telling = [i for i in np.flatnonzero(weights) if is_significant(counts[i], len(side), other_counts[i], len(other))]
+    is_confirmed = table.count(np.pad(still_flagged, (0, len(other)))) >= MIN_SHARE_WITHOUT_MANNER * counts
+    telling = [
+        phrase
+        for phrase in np.flatnonzero(weights)
+        if is_confirmed[phrase]
+        or is_significant(counts[phrase], len(side), other_counts[phrase], len(other), tries=len(table))
+    ]
     return flagged & np.isin(np.arange(len(side)), table.rows[np.isin(table.ids, telling)])
 
 
