@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.selecting import Rows, read_rows, side_of
 from benchmarks.table import print_table
 from likewise.engine.findings import sides
-from likewise.engine.findings.coverage import is_covered
+from likewise.engine.findings.coverage import measure_coverage
 from likewise.engine.scoring.sample import Sample
 from likewise.engine.topics.clusters import cluster
 from likewise.engine.topics.survey import survey
@@ -46,7 +46,8 @@ def trial(seed: int, label_column: str | None, show: bool) -> list[float]:
         print(sorted(removed), *(gap.prompt for gap in gaps), sep="\n")
     added = rows_asked_for(gaps, reference, spare, seed)
     files = (ours, [*ours, *added], [*ours, *spare[: len(added)]])
-    coverages = [is_covered(sides.Rows.of(reference, seed), sample_of(file, seed).embeddings).mean() for file in files]
+    real_rows, *file_rows = (sides.Rows.of(each, seed) for each in (reference, *(sample_of(f, seed) for f in files)))
+    coverages = [measure_coverage(real_rows, each).score / 100 for each in file_rows]
     false_gaps = survey(reference, sample_of(fresh, seed, label_column), seed).gaps
     return [len(added), np.mean([row["label"] in removed for row in added]), *coverages, bool(false_gaps)]
 

@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from benchmarks.public_data import DATA_DIR
-from likewise.engine.text.segmentation import split_words
+from likewise.engine.findings.privacy.folding import folded_words
 from likewise.schema.options import Columns
 
 Rows = Sequence[Any]
@@ -54,7 +54,7 @@ def twin_groups(rows: Rows) -> list[int]:
     firsts: dict[tuple[str, ...], int] = {}
     links = []
     for number, row in enumerate(rows):
-        texts = [split_words(text.casefold()) for text in texts_of(row)]
+        texts = [folded_words(text.casefold()) for text in texts_of(row)]
         runs = [words[start : start + TWIN_WORDS] for words in texts for start in range(len(words) - TWIN_WORDS + 1)]
         whole = [word for words in texts for word in words]
         links += [(number, firsts.setdefault(tuple(run), number)) for run in (whole, *runs)]
