@@ -175,3 +175,10 @@ def test_a_tool_call_is_no_empty_reply_where_real_chats_have_them_too(tmp_path):
 
     source = write_lines(tmp_path / "in.jsonl", [*chats(2), [{"role": "assistant", "content": ""}]])
     assert clean(chats(1), source, tmp_path / "out.jsonl").dropped == {"empty_rows": [31]}
+
+
+def test_rows_that_differ_in_another_field_of_text_are_no_repeats(tmp_path):
+    inputs = [*rows(11, 5), rows(11, 5)[0]]
+    table = [["id", "text", "input"], *([n, FRESH[0], each] for n, each in enumerate(inputs))]
+    cleaned = clean(REFERENCE, write_table(tmp_path / "in.csv", table), tmp_path / "out.csv", synthetic_column="text")
+    assert cleaned.dropped == {"repeated_rows": [12]}

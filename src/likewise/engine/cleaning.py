@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likewise.arrays import Floats, Mask
+from likewise.arrays import Floats, Hashes, Mask
 from likewise.engine import defects
 from likewise.engine.embedding import Encoder, VectorCache, embed
 from likewise.engine.findings.privacy.audit import Audit, audit
+from likewise.engine.findings.privacy.fields import File
 from likewise.engine.findings.privacy.leaks import by_kind, rows_of
+from likewise.engine.findings.privacy.prose import prose_cells
 from likewise.engine.flagging import flagged_rows
 from likewise.engine.scoring.sample import Embed
 from likewise.engine.text.counting import Counted, count_rows
@@ -19,6 +21,9 @@ from likewise.schema.findings import SIDES, Kind
 from likewise.schema.kinds import CLEANED_KINDS, KINDS
 from likewise.schema.options import Options
 from likewise.schema.progress import OnProgress, OnStage, Tracker, ignore_progress
+
+MIN_PROSE_SHARE = 0.1
+"""Of a field's values, for it to count as text."""
 
 
 @dataclass(frozen=True)
@@ -74,13 +79,21 @@ def find_reasons(columns: Sequence[Counted], audited: Audit, flagged: Mapping[in
     drop(defects.loops(own), "loops")
     drop(defects.model_debris(columns), "model_debris")
     reasons.update({**flagged, **reasons})
-    drop(
-        defects.repeated_rows(own, ~np.isin(np.arange(audited.synthetic.row_count) + 1, list(reasons))), "repeated_rows"
-    )
+    kept = ~np.isin(np.arange(audited.synthetic.row_count) + 1, list(reasons))
+    drop(defects.repeated_rows(own, kept, _unscored_text(audited.synthetic)), "repeated_rows")
     # Rewording and bulk copying are judged on the whole file, so what is left is judged again.
     while drop_leaks():
         pass
     return reasons
+
+
+def _unscored_text(file: File) -> Hashes:
+    """For each row, a key of its other fields of text. Ids, times and labels tell no two rows apart."""
+    keys = np.zeros(file.row_count, np.uint64)
+    for cells in file.side_fields.values():
+        if len(prose_cells(cells)) >= MIN_PROSE_SHARE * len(cells):
+            np.add.at(keys, cells.rows - 1, cells.keys)
+    return keys
 
 
 def summarise(audited: Audit, reasons: dict[int, Kind]) -> Cleaned:

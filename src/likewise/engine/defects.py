@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from likewise.arrays import Integers, Mask
+from likewise.arrays import Hashes, Integers, Mask
 from likewise.engine.findings.quality.empty_rows import is_optional, missing_rows
 from likewise.engine.findings.quality.loops import looping_rows
 from likewise.engine.findings.quality.model_debris import find_debris
@@ -57,8 +57,8 @@ def model_debris(columns: Sequence[Counted]) -> Mask:
     return littered
 
 
-def repeated_rows(columns: Sequence[Counted], kept: Mask) -> Mask:
-    """Those of the `kept` rows that repeat an earlier one in every column."""
+def repeated_rows(columns: Sequence[Counted], kept: Mask, other_text: Hashes) -> Mask:
+    """Those of the `kept` rows that repeat an earlier one in every column, and in the key of their `other_text`."""
     reference, synthetic = ([column[side] for column in columns] for side in SIDES)
     real_rows, our_rows = _places(reference[0])[draw(reference[0], None, 0, "repeats")], np.flatnonzero(kept)
     # Repeats grow with the row count, so equally many rows of each side are compared.
@@ -71,11 +71,11 @@ def repeated_rows(columns: Sequence[Counted], kept: Mask) -> Mask:
         real = _repeating(reference, real_rows[:count], exactly)
         is_unknown = exactly and not _repeating(reference, real_rows, exactly).any()
         if is_unknown or _is_excess(_repeating(synthetic, some_rows, exactly), real):
-            repeated[our_rows] |= _repeating(synthetic, our_rows, exactly)
+            repeated[our_rows] |= _repeating(synthetic, our_rows, exactly, other_text)
     return repeated
 
 
-def _repeating(columns: Sequence[Corpus], rows: Integers, exactly: bool) -> Mask:
+def _repeating(columns: Sequence[Corpus], rows: Integers, exactly: bool, keys: Hashes | None = None) -> Mask:
     originals = np.full((len(columns), len(rows)), NO_TEXT)
     for line, corpus in zip(originals, columns, strict=True):
         is_filled = np.isin(rows, _places(corpus))
@@ -85,7 +85,8 @@ def _repeating(columns: Sequence[Corpus], rows: Integers, exactly: bool) -> Mask
         elif len(indices):
             line[is_filled] = find_direct_originals(corpus, indices)
     repeating = np.ones(len(rows), bool)
-    repeating[np.unique(originals, axis=1, return_index=True)[1]] = False
+    whole = originals if keys is None else np.vstack([originals, keys[rows].view(np.int64)])
+    repeating[np.unique(whole, axis=1, return_index=True)[1]] = False
     return np.asarray(repeating & (originals != NO_TEXT).any(axis=0))
 
 
