@@ -405,4 +405,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         lease = float(sys.argv[1]) if sys.argv[1:] else Settings().lease_seconds
         jobs_per_fault = int(sys.argv[2]) if sys.argv[2:] else 15
-        print_table(["Jobs", "Count"], run_trial(Path(scratch), jobs_per_fault, lease, len(KINDS)).items())
+        rounds = int(sys.argv[3]) if sys.argv[3:] else len(KINDS)
+        print_table(["Jobs", "Count"], run_trial(Path(scratch), jobs_per_fault, lease, rounds).items())
