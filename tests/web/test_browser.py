@@ -113,6 +113,8 @@ def test_from_signing_in_to_a_comparison(chromium, cluster, team, api):
         page.reload()
         page.get_by_role("row", name="pipeline").get_by_role("button", name="Revoke").click()
         page.get_by_role("button", name="Revoke the token").click()
+        expect(page.get_by_role("row", name="pipeline")).to_have_count(0)
+        page.get_by_role("link", name="See revoked and expired tokens").click()
         expect(page.get_by_role("row", name="pipeline")).to_contain_text("Revoked")
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()

@@ -34,9 +34,9 @@ def test_a_selection_says_when_too_few_rows_are_fit_and_can_be_deleted(visit, ex
     (member, csrf), (viewer, _) = (visit(example.team, role) for role in ("member", "viewer"))
     form = csrf | fields_of(member.get(f"/runs/{run.id}"), "form_key")
     assert "Say how many rows" in text_of(member.post(f"/runs/{run.id}/subsets", data=form | {"count": " "}))
-    address = address_of(member.post(f"/runs/{run.id}/subsets", data=form | {"count": "500"}))
+    address = address_of(member.post(f"/runs/{run.id}/subsets", data=form | {"count": "1,000"}))
     subset = example.api.wait_for_subset(address.removeprefix("/subsets/"))
-    assert f"Only {subset.rows_kept} rows are fit, and 500 were asked for" in text_of(viewer.get(address))
+    assert f"Only {subset.rows_kept} rows are fit, and 1,000 were asked for" in text_of(viewer.get(address))
     assert f"{address}/file" not in viewer.get(address).text
     assert address in viewer.get(f"/runs/{run.id}").text
     member.post(f"{address}/delete", data=csrf)

@@ -33,9 +33,11 @@ def test_points_stay_in_the_plot_in_order_and_with_their_own_series(history):
 
 @pytest.mark.parametrize("count", [*range(1, 12), 100])
 def test_each_name_has_a_box_of_its_own_under_its_point(count):
-    named = chart_of([("a", (1, 2, 3))] * count).names()
-    assert len(named) <= 6
-    assert all(box <= point.x * len(named) / 100 <= box + 1 for box, (point, _) in enumerate(named))
+    chart = chart_of([("a", (1, 2, 3))] * count)
+    width, named = 100 * chart.name_span / count, chart.names()
+    assert min(count, 2) <= len(named) <= 6
+    middles = [100 - (box + 0.5) * width for box in range(len(named))]
+    assert [point.x for point, _ in reversed(named)] == pytest.approx(middles, abs=0.1)
 
 
 @pytest.mark.parametrize(

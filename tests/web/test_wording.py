@@ -20,7 +20,7 @@ ID = "0a1b2c3d-0000-4000-8000-000000000000"
         ("a.csv holds none; leave out --role, or save", "a.csv holds none; leave out “Role”, or save"),
         ("Leave it out with `--ignore-column`.", "Leave it out with “Ignore column”."),
         ("`likewise clean` and `--sample-size all` do.", "likewise clean and “Sample size: all” do."),
-        ("With these findings: copied_rows, empty_rows.", "With these findings: copied rows, empty rows."),
+        ("Findings: copied_rows, distinguishable.", "Findings: copied rows, easy to tell apart."),
         ("options.seed is not valid: give a number.", "Seed: give a number."),
         (f"Evaluation {ID} still needs a.csv.", "Run 0a1b2c3d still needs a.csv."),
         (f"There is no evaluation {ID}; the history lists the team's ids.", f"There is no run {ID}."),

@@ -1,6 +1,7 @@
 """Where a project's runs fall on its trend chart, in percentages of the plot."""
 
 from dataclasses import dataclass
+from math import ceil
 from os.path import commonprefix
 from typing import NamedTuple, Self
 
@@ -10,8 +11,8 @@ from likewise.schema.responses import Evaluation, Trend
 
 LEAST_SPAN = 4
 """In points of score. A narrower axis would make noise look like movement."""
-# Up to the first number of runs, each is named. Of more, only as many as the second are.
-ALL_NAMED, SOME_NAMED = 6, 4
+# Up to the first number of runs, each is named. Of more, at most as many as the second are.
+ALL_NAMED, SOME_NAMED = 6, 5
 SHORT_NAME = 8
 
 
@@ -51,13 +52,18 @@ class TrendChart:
             series.setdefault((summary.series, by != "score" and getattr(summary, by).series), []).append(points[-1])
         return cls(y, points, sorted(series.values(), key=lambda series: series[-1].x))
 
+    @property
+    def name_span(self) -> int:
+        """How many points wide a name's box is. It is odd, so that the named point is in the middle."""
+        return 1 if len(self.points) <= ALL_NAMED else ceil(len(self.points) / SOME_NAMED) | 1
+
     def names(self) -> list[tuple[Point, str]]:
-        """One for each of a row of equal boxes under the plot, so that none can print over another.
+        """One for each of a row of equal boxes that ends with the plot, so that none can print over another.
 
         Long names lose the beginning that they share, which leaves what tells them apart.
         """
-        count = len(self.points) if len(self.points) <= ALL_NAMED else SOME_NAMED
-        named = [self.points[(2 * box + 1) * len(self.points) // (2 * count)] for box in range(count)]
+        span = self.name_span
+        named = self.points[len(self.points) % span + span // 2 :: span]
         names = [point.run.run for point in named]
         shared = commonprefix(names).rstrip("0123456789")  # noqa: RUF071
         if shared in names or len(shared) < SHORT_NAME // 2 or max(map(len, names)) <= SHORT_NAME:

@@ -37,7 +37,7 @@ INVALID_FIELD = re.compile(r"(?:options\.)?(?P<field>[a-z_]+)(?:\.\S+)? is not v
 TERM = re.compile(
     r"“[^”]*”|(?<!\w)'[^']*'|`likewise [^`]*`"
     r"|(?<![\w-])`?--(?P<switch>[a-z-]+)(?: (?P<value>\w+)(?=`))?`?"
-    rf"|(?<![\w./-])(?P<kind>{'|'.join(kind for kind in KINDS if '_' in kind)})(?![\w-]|\.\w)"
+    rf"|(?<![\w./-])(?P<kind>{'|'.join(KINDS)})(?![\w-]|\.\w)"
 )
 RUN = re.compile(r"\b([Ee])valuation (([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 

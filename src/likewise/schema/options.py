@@ -39,7 +39,7 @@ class Usage:
     """Whether `clean` takes the option too."""
 
 
-def _ungrouped(value: Any) -> Any:
+def ungrouped(value: Any) -> Any:
     """1,000 as 1000. Groups of other lengths are left to be refused, since the comma may be a decimal one."""
     is_grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}([,_\s]\d{3})+", value)
     return re.sub(r"\D", "", value) if is_grouped else value
@@ -48,7 +48,7 @@ def _ungrouped(value: Any) -> Any:
 def _parse_sample_size(value: Any) -> SampleSize:
     if str(value).lower() == "all":
         return "all"
-    value = _ungrouped(value)
+    value = ungrouped(value)
     if not str(value).isdecimal() or int(value) < MIN_SAMPLE_SIZE:
         raise ValueError(f"give a whole number of at least {MIN_SAMPLE_SIZE}, or 'all'")
     return int(value)
@@ -69,7 +69,7 @@ class Options(Request):
 
     sample_size: Annotated[SampleSize, BeforeValidator(_parse_sample_size), Usage("N|all")] = 2_000
     """The most rows a side to embed and score, or "all"."""
-    seed: Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(_ungrouped), Usage("N")] = 0
+    seed: Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(ungrouped), Usage("N")] = 0
     """Chooses the sample."""
     label_column: Annotated[ColumnName | None, Usage("C", clean=True)] = None
     """A column of labels, for balance, scores per label and utility."""

@@ -2,13 +2,15 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Annotated
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from likewise.errors import InputError
 from likewise.schema.cleaned import Cleaned
 from likewise.schema.fields import Name
+from likewise.schema.options import ungrouped
 from likewise.schema.progress import Stage
 from likewise.schema.record import Open, Record, Request
 from likewise.schema.requests import Status
@@ -16,7 +18,7 @@ from likewise.schema.selected import Selected
 
 
 class SubsetRequest(Request):
-    count: int | None = Field(default=None, ge=1, le=10**9)
+    count: Annotated[int, Field(ge=1, le=10**9), BeforeValidator(ungrouped)] | None = None
     """How many rows to select. Without it, the file is only cleaned."""
     drop: list[Name] = Field(default=[], max_length=50)
     """More kinds of finding whose rows are to go."""
