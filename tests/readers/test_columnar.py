@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from likewise.errors import InputError
 from likewise.readers import columnar, write_without
 from likewise.readers.arrow_values import without_views
 from tests.readers.formats import LINES, SETTINGS, TEXTS, as_arrow, as_json_lines, as_parquet, read
@@ -114,3 +115,10 @@ def test_an_index_of_strings_is_a_column_and_one_of_numbers_is_not():
     frame = pa.table({"text": LINES}).to_pandas()
     assert read(frame.iloc[[1, 0, *range(2, 12)]].to_parquet()).column_count == 1
     assert TEXTS[0] in read(frame.set_axis(TEXTS).to_parquet()).all_contents().texts
+
+
+def test_statistics_that_contradict_the_schema_are_damage():
+    content = as_parquet([{"text": line} for line in LINES], store_schema=False)
+    optional, required = b"\x25\x02\x18\x04text", b"\x25\x00\x18\x04text"
+    with pytest.raises(InputError, match="damaged"):
+        read(content.replace(optional, required))

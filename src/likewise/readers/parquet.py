@@ -1,6 +1,8 @@
 """Parquet, read a row group at a time."""
 
+import io
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -18,6 +20,26 @@ BATCH_BYTES = 32 * 2**20
 # Beyond these years, 1678 to 2261, a time does not fit in 64 bits of nanoseconds.
 MAX_MICROSECONDS = 2**63 // 1000
 CODECS = {"UNCOMPRESSED": "none", "GZIP": "gzip", "ZSTD": "zstd", "BROTLI": "brotli"}
+
+
+class PageWantedError(Exception):
+    pass
+
+
+class NoPages(io.RawIOBase):
+    """A file's size without its content, so that nothing is decoded before it has been weighed."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream = stream
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self.stream.seek(offset, whence)
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        raise PageWantedError
 
 
 class ParquetTable(ColumnarTable):
@@ -48,8 +70,17 @@ class ParquetTable(ColumnarTable):
         if sum(group.total_byte_size for group in self.groups) > self.settings.max_file_bytes:
             raise past_limit(self.name, "max_file_bytes", self.settings)
 
+    def check_chunks(self, group: int) -> None:
+        """pyarrow aborts the process if asked about a damaged chunk, but raises when it starts to read one."""
+        file = pyarrow.parquet.ParquetFile(
+            NoPages(self.stream), metadata=self.metadata, pre_buffer=False, buffer_size=1
+        )
+        with suppress(PageWantedError):
+            next(batches(file, 1, [group]), None)
+
     def compact_batches(self) -> Iterator[pyarrow.RecordBatch]:
         for index, group in enumerate(self.groups):
+            self.check_chunks(index)
             chunks = list(map(group.column, range(len(self.leaves))))
             pairs = list(zip(self.leaves, chunks, strict=True))
             size = sum(c.total_uncompressed_size + c.num_values * (VALUE_WEIGHT + leaf.length) for leaf, c in pairs)
