@@ -56,7 +56,8 @@ def test_every_command_line_in_an_example_parses():
 def test_the_command_line_page_names_every_command_and_only_real_options():
     page = PAGES["docs/cli.md"]
     assert [path for path in COMMANDS if path and not re.search(rf"\b{path[-1]}\b", page)] == []
-    options = {name for each in COMMANDS.values() for p in each.params for name in (*p.opts, *p.secondary_opts)}
+    parameters = [p for each in COMMANDS.values() for p in each.get_params(each.context_class(each))]
+    options = {name for p in parameters for name in (*p.opts, *p.secondary_opts)}
     assert set(re.findall(r"`(--[a-z-]+)", page)) - options == set()
 
 
