@@ -5,6 +5,8 @@ from random import Random
 import pytest
 
 from likewise.engine.findings import diagnose
+from likewise.engine.findings.quality.missing_topics import check_missing_topics
+from likewise.engine.findings.sides import Comparison, Rows
 from likewise.schema.kinds import KINDS
 from tests.findings.invented import (
     HOME_TOPICS,
@@ -213,6 +215,13 @@ def test_a_missing_topic_is_named_through_another_manner():
     dropped = set(TOPICS[HOME_TOPICS[0]].split())
     assert finding.share > 0.08
     assert sum(not dropped.isdisjoint(REFERENCE[row - 1].split()) for row in finding.rows) >= 0.9 * len(finding.rows)
+
+
+def test_a_small_file_on_one_subject_misses_the_others_whatever_its_manner():
+    rng, words = Random(0), TOPICS["fruit"].split()[:6]
+    narrow = [f"The {' '.join(rng.choices(words, k=12))}." for _ in range(60)]
+    sides = sample_of(REFERENCE, "reference"), in_another_manner(sample_of(narrow, "synthetic"))
+    assert check_missing_topics(Comparison(*(Rows.of(side, 0) for side in sides), None, 0)).finding.share > 0.4
 
 
 def test_another_length_is_called_manner_and_given_in_words():

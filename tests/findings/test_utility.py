@@ -58,7 +58,7 @@ def test_shuffled_labels_teach_nothing():
 def test_low_utility_names_the_label_that_was_not_learnt():
     diagnosis = diagnosis_of(labelled_rows(200, 2, HOME_TOPICS[1:]))
     (finding,) = (each for each in diagnosis.findings if each.kind == "low_utility")
-    assert "loses most on “fruit”" in finding.message
+    assert "loses most on the labels “fruit”" in finding.message
     assert diagnosis.coverage.interval[1] < diagnosis.coverage.real_score
 
 

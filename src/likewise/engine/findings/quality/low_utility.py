@@ -32,7 +32,7 @@ def judge_utility(comparison: Comparison, trial: Trial | None) -> Outcome:
         kind="low_utility",
         message=f"A classifier trained on these rows scores {format_score(trial.figure.score)} of 100 on real rows "
         f"(macro-F1), against {format_score(trial.figure.real_score)} for one trained on real rows."
-        + (f" It loses most on {quote(weakest)}." if weakest else ""),
+        + (f" It loses most on the label{'s' * (len(weakest) > 1)} {quote(weakest)}." if weakest else ""),
         share=error,
         expected_share=real_error,
         rows=[],
@@ -46,4 +46,4 @@ def _weakest_labels(comparison: Comparison, trial: Trial) -> list[str]:
     nameable = set(nameable_labels([comparison.reference.corpus]))
     losses = dict(zip(trial.classes, trial.real.f1_by_class - trial.synthetic.f1_by_class, strict=True))
     weak = [label for label, loss in losses.items() if loss >= MIN_GAP and label in nameable]
-    return sorted(weak, key=lambda label: -losses[label])[:NAMED_LABELS]
+    return sorted(weak, key=lambda label: -losses[label])[: min(NAMED_LABELS, len(losses) // 2)]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from likewise.arrays import Floats, Integers, Mask
+from likewise.engine.findings.quality.variety import vendi_score
 from likewise.engine.findings.sides import MIN_COMPARED_ROWS, TOO_FEW_ROWS, Comparison, Excess
 from likewise.engine.findings.support.excerpts import excerpt, row_numbers
 from likewise.engine.findings.support.outcome import Outcome, clear, not_run, raised
@@ -10,6 +11,7 @@ from likewise.engine.findings.support.significance import FALSE_ALARM_RATE
 from likewise.engine.findings.support.topics import (
     MANNER_NOTE,
     apart_in_subject,
+    centred,
     directions,
     mention,
     name_topics,
@@ -26,6 +28,9 @@ PERMUTATIONS = 999
 MIN_GAP = 0.015
 # The scale reported has the largest share less this many times its null rate, which favours few false rows.
 NULL_RATE_PENALTY = 3
+# Under this ratio of the centred sides' Vendi scores, what the synthetic rows share is their subject, and not a manner.
+# GPT-4's hotel reviews have about 0.8, and headline sets that are half repeats about 0.4.
+COLLAPSED_DIVERSITY = 0.6
 
 
 def check_missing_topics(comparison: Comparison) -> Outcome:
@@ -56,7 +61,10 @@ def check_missing_topics(comparison: Comparison) -> Outcome:
     def is_alone(ours: Floats, theirs: Floats) -> Mask:
         return _alone_by_scale(np.vstack([ours, theirs]), 0, comparison.seed)[scale, :size, 0]
 
-    missing = apart_in_subject(reference, alone[scale, :size, 0], synthetic, is_alone)
+    missing = alone[scale, :size, 0]
+    ours, real = (vendi_score(centred(side.embeddings)) for side in (synthetic, reference))
+    if ours >= COLLAPSED_DIVERSITY * real:
+        missing = apart_in_subject(reference, missing, synthetic, is_alone)
     excess = excesses[scale]._replace(share=float(missing.mean()))
     if not excess.matters(MIN_GAP):
         return clear("missing_topics", excess.share, excess.expected, note=MANNER_NOTE)

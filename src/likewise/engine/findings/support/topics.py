@@ -41,7 +41,7 @@ def apart_in_subject(side: Rows, flagged: Mask, other: Rows, flag: Callable[[Flo
     left. A large topic moves the mean too, so where centring clears most rows, those with a topic's words are kept.
     """
     topics = topic_vectors(side, other)
-    ours, theirs = (directions(each - each.mean(axis=0)) for each in np.split(topics, [len(side)]))
+    ours, theirs = map(centred, np.split(topics, [len(side)]))
     still_flagged = flag(ours, theirs) & flagged
     if still_flagged.sum() >= MIN_SHARE_WITHOUT_MANNER * flagged.sum():
         return flagged
@@ -64,6 +64,10 @@ def topic_vectors(first: Rows, second: Rows) -> Floats:
     return without_length(embeddings, np.append(first.words.counts, second.words.counts))
 
 
+def centred(vectors: Floats) -> Floats:
+    return directions(vectors - vectors.mean(axis=0))
+
+
 def directions(vectors: Floats) -> Floats:
     """Unit vectors, but one of which next to nothing is left stays short."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-3))
@@ -77,10 +81,10 @@ def _weigh_phrases(side: Rows, chosen: Mask, other: Rows) -> tuple[PhraseTable, 
     ratios = (ours / len(side)) / ((table.count(~is_ours) + 1) / (len(other) + 1))
     typical = inside / np.maximum(ours, 1) >= min(MIN_LIFT * chosen.mean(), (1 + chosen.mean()) / 2)
     weights = np.where((ours >= MIN_PHRASE_ROWS) & (ratios >= MIN_RATIO) & typical, np.log(np.maximum(ratios, 1)), 0)
-    centred = without_length(side.embeddings, side.words.counts)
+    residuals = without_length(side.embeddings, side.words.counts)
     for phrase_id in np.flatnonzero(weights):
         holders = table.rows[(table.ids == phrase_id) & is_ours[table.rows]]
-        weights[phrase_id] *= _coherence(centred[holders]) * table.lengths[phrase_id]
+        weights[phrase_id] *= _coherence(residuals[holders]) * table.lengths[phrase_id]
     return table, weights
 
 
@@ -113,8 +117,8 @@ def quote(names: Sequence[str]) -> str:
     return ", ".join(f"“{each}”" for each in names)
 
 
-def _coherence(centred: Floats) -> float:
+def _coherence(residuals: Floats) -> float:
     """Roughly the mean cosine between the centred rows. It is about 0 for rows that only share a word like "got"."""
-    squares = float(np.square(centred).sum())
-    coherence = float(np.square(centred.sum(axis=0)).sum() - squares) / max((len(centred) - 1) * squares, 1e-9)
+    squares = float(np.square(residuals).sum())
+    coherence = float(np.square(residuals.sum(axis=0)).sum() - squares) / max((len(residuals) - 1) * squares, 1e-9)
     return coherence if coherence >= MIN_COHERENCE else 0
