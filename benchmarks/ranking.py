@@ -112,7 +112,7 @@ def yardstick(training: Labelled, test: Labelled) -> float:
     """Logistic regression on character n-grams. It shares no feature, code or test row with utility."""
     model = make_pipeline(
         TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), sublinear_tf=True, max_features=10_000),
-        LogisticRegression(C=10, class_weight="balanced", max_iter=300),
+        LogisticRegression(alpha=0.1, class_weight="balanced", max_iter=300),
     )
     model.fit([row["text"] for row in training], [row["label"] for row in training])
     guesses = model.predict([row["text"] for row in test])

@@ -37,7 +37,8 @@ MIN_DANGLING_TO_TELL = 6
 # The least share of that expected excess to be observed. It is low because a row cut inside a word does not dangle.
 MIN_DANGLING_OF_EXPECTED = 0.15
 # Cuts leave words like "the" at the end. Rows that end only on rarer ones, such as a headline's "price", are whole.
-MIN_SHARE_ON_COMMONEST = 0.2
+# Planted cuts have 0.47 or more, and generated headlines 0.29 or less.
+MIN_SHARE_ON_COMMONEST = 1 / 3
 # With no evidence from last words or a cap, a gap in unclosed rows this large is taken for style.
 STYLE_GAP = 0.5
 # Rows whose first words are this random are garbled. It is scaled by the share of flagged rows that are in excess.
