@@ -81,7 +81,7 @@ def test_every_form_needs_its_own_csrf_token_from_its_own_site(cluster, example,
     (browser, csrf), (_, foreign) = visit(example.team), visit(example.team)
     run, token = example.runs[0], example.api.tokens()[0]
     fields = {"token": cluster.token(example.team), "name": "forged", "role": "admin"}
-    other_ids = dict.fromkeys(("token_id", "grant_id", "person_id"), token.id)
+    other_ids = dict.fromkeys(("token_id", "grant_id", "person_id", "subset_id"), token.id)
     assert len(POSTS) > 10
     for path in POSTS:
         address = path.format(evaluation_id=run.id, dataset_id=run.reference.dataset, **other_ids)
