@@ -1,13 +1,18 @@
 """What `select` gains over random rows, judged on real rows that it never saw.
 
-python -m benchmarks.selecting [--seeds N]
+python -m benchmarks.selecting [--seeds N] [--large]
 """
 
 import argparse
 import json
+import resource
+import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -16,11 +21,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from benchmarks.findings import embeddings_of
+from benchmarks.made_up import made_up
 from benchmarks.public_data import DATA_DIR
 from benchmarks.table import print_table
+from benchmarks.timing import seconds, write_rows
+from likewise.engine.embedding import RowEmbeddings, embed
 from likewise.engine.findings.privacy.membership import infer_membership
 from likewise.engine.scoring.sample import Sample, draw
 from likewise.engine.selection.choosing import Side, choose, measure_gain, set_aside
+from likewise.engine.sifting import select
 from likewise.engine.text.corpus import build_corpus
 from likewise.readers import read_datasets
 from likewise.settings import Settings
@@ -91,8 +100,30 @@ def _cells(figures: Sequence[float]) -> list[str]:
     return [*("" if np.isnan(gain) else f"{gain:+.1f}" for gain in figures[:3]), f"{figures[3]:.2f}"]
 
 
+def large(rows: int = 100_000) -> Iterator[list[object]]:
+    """Embedding is timed inside the one run, as the first call for the synthetic rows."""
+    calls = []
+
+    def timed_embed(texts: Sequence[str], *others: Any) -> RowEmbeddings:
+        started = time.perf_counter()
+        vectors = embed(texts, *others)
+        calls.append((len(texts), time.perf_counter() - started))
+        return vectors
+
+    with TemporaryDirectory() as folder, patch("likewise.engine.cleaning.embed", timed_embed):
+        source = write_rows(Path(folder, "in.jsonl"), made_up(rows, 1, words=8))
+        total = seconds(lambda: select(made_up(2_000, 0, words=8), source, Path(folder, "out.jsonl"), count=rows // 10))
+    embedding = next(taken for count, taken in calls if count > rows / 2)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    yield [f"{rows:,}", f"{embedding:.0f} s", f"{total:.0f} s", f"{total / embedding:.2f}", f"{peak:.2f} GB"]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
-    headings = ["Rows", "Text SQS", "With labels: Text SQS", "Macro-F1", "Membership AUC"]
-    print_table(headings, gains(parser.parse_args().seeds))
+    parser.add_argument("--large", action="store_true", help="time selecting a tenth of 100,000 rows")
+    chosen = parser.parse_args()
+    if chosen.large:
+        print_table(["Rows", "Embedding", "Selecting", "Ratio", "Peak memory"], large())
+    else:
+        print_table(["Rows", "Text SQS", "With labels: Text SQS", "Macro-F1", "Membership AUC"], gains(chosen.seeds))
