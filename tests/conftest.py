@@ -19,6 +19,8 @@ os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 # Nearly every test in these starts servers or runs the model, so --quick does not even import them.
 SLOW_PATHS = {"embedding", "golden", "local", "service", "web", "test_evaluate.py", "test_examples.py"}
+# They go first, so that neither of two processes ends long after the other.
+LONGEST_FILES = {"test_faults.py", "test_docs.py", "test_serve.py", "test_browser.py"}
 
 
 def pytest_addoption(parser):
@@ -30,6 +32,7 @@ def pytest_ignore_collect(collection_path, config):
 
 
 def pytest_collection_modifyitems(config, items):
+    items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
     if config.getoption("--quick"):
         config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
         items[:] = [item for item in items if not is_slow(item)]

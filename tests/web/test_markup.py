@@ -35,7 +35,7 @@ def test_markup_shows_as_text_on_every_page_and_report(cluster, visit):
             replies += [page.reply, browser.get(f"/runs/{run_id}")]
             runs.append(api.wait(run_id))
         page.send(seed=markup("value"), reference_label=markup("label"), holdout_file=(markup("file"), b""))
-        api.score_subset(api.wait_for_subset(api.clean(runs[0])))
+        api.wait(api.score_subset(api.wait_for_subset(api.clean(runs[0]))))
         api.pin(runs[1])
         api.rename_dataset(runs[0].reference.dataset, markup("name"))
     replies += [
