@@ -69,6 +69,7 @@ def test_every_client_method_in_the_table_of_routes_exists():
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples_in(page)])
+@pytest.mark.usefixtures("remembered_vectors")
 def test_the_examples_of_a_page_run_in_order(page, cluster, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / ".venv").symlink_to(sys.prefix)

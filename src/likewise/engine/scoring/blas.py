@@ -13,11 +13,13 @@ _limiting = Lock()
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Each has its own BLAS, whose idle threads spin. A small fit that calls both is quicker with no threads at all.
+    """Each has its own BLAS, whose idle threads spin, like OpenMP's.
+
+    A small fit that calls both is quicker with no threads at all.
 
     Import scipy first: the loaded libraries are looked up once.
     """
-    with _limiting, _controller().limit(limits=1, user_api="blas"):
+    with _limiting, _controller().limit(limits=1):
         yield
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from likewise.arrays import Floats, Integers
 from likewise.engine.embedding.encoder import unit_length
+from likewise.engine.scoring.blas import one_blas_thread
 
 ROWS_PER_TOPIC, MAX_TOPICS = 30, 60
 MIN_TOPICS = 2
@@ -37,7 +38,8 @@ def cluster(embeddings: Floats, seed: int) -> Clusters | None:
         return None
     centre = embeddings.mean(axis=0)
     rows = unit_length(embeddings - centre)
-    members = KMeans(count, max_iter=ROUNDS, random_state=seed).fit_predict(rows)
+    with one_blas_thread():
+        members = KMeans(count, max_iter=ROUNDS, random_state=seed).fit_predict(rows)
     sums = (members == np.arange(count)[:, None]).astype(np.float32) @ rows
     directions = unit_length(sums)
     cosines = rows @ directions.T
