@@ -69,8 +69,8 @@ def find_reasons(columns: Sequence[Counted], audited: Audit, flagged: Mapping[in
             reasons.setdefault(row, reason)
 
     def drop_leaks() -> bool:
-        leaks = [] if audited.options.public_reference else audited.without(reasons).leaks
-        reasons.update((leak.copy.row, kind) for kind, found in by_kind(leaks).items() for leak in found)
+        leaks = leaking_rows(audited, reasons)
+        reasons.update(leaks)
         return bool(leaks)
 
     drop_leaks()
@@ -85,6 +85,12 @@ def find_reasons(columns: Sequence[Counted], audited: Audit, flagged: Mapping[in
     while drop_leaks():
         pass
     return reasons
+
+
+def leaking_rows(audited: Audit, dropped: Collection[int]) -> dict[int, Kind]:
+    """Those that must go from a file without the `dropped` rows."""
+    leaks = [] if audited.options.public_reference else audited.without(dropped).leaks
+    return {leak.copy.row: kind for kind, found in by_kind(leaks).items() for leak in found}
 
 
 def _unscored_text(file: File) -> Hashes:

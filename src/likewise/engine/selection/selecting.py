@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from likewise.engine.cleaning import Screening, summarise
-from likewise.engine.findings.privacy.leaks import by_kind
+from likewise.engine.cleaning import Screening, leaking_rows, summarise
 from likewise.engine.scoring.sample import Sample, draw
 from likewise.engine.selection.choosing import Side, choose, measure_gain, set_aside
 from likewise.readers.inputs import Part
@@ -20,10 +19,10 @@ def select_rows(screening: Screening, count: int, on_progress: OnProgress = igno
         fit = synthetic.rows[~np.isin(synthetic.rows, list(reasons))]
         chosen = choose(real, synthetic, fit, count, on_progress)
         # Rewording is judged on a whole file, and may show among the chosen rows though it did not among them all.
-        leaks = [] if options.public_reference else audited.without(np.setdiff1d(every_row, chosen).tolist()).leaks
+        leaks = leaking_rows(audited, np.setdiff1d(every_row, chosen).tolist())
         if not leaks:
             break
-        reasons.update((leak.copy.row, kind) for kind, found in by_kind(leaks).items() for leak in found)
+        reasons.update(leaks)
     return Selected(
         rows_asked=count,
         rows=np.sort(chosen).tolist(),

@@ -46,5 +46,5 @@ def cluster(embeddings: Floats, seed: int) -> Clusters | None:
     cosines[np.arange(len(rows)), members] = np.vecdot(rows, unit_length(sums[members] - rows))
     topics = cosines.argmax(axis=1)
     sizes = np.bincount(topics, minlength=count)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    return Clusters(centre, directions[order], np.argsort(np.argsort(-sizes, kind="stable"))[topics])
+    order = np.argsort(-sizes, kind="stable")
+    return Clusters(centre, directions[order[: np.count_nonzero(sizes)]], np.argsort(order)[topics])

@@ -206,7 +206,19 @@ class Project(TeamOwned):
     created_at: Mapped[Now]
 
 
-class Evaluation(TeamOwned):
+class QueuedWork:
+    """Where the work of a job's owner stands."""
+
+    status: Mapped[Status] = mapped_column(Text, default="queued")
+    stage: Mapped[Stage] = mapped_column(Text, default="queued")
+    progress: Mapped[float] = mapped_column(default=0.0)
+    error: Mapped[str | None]
+    created_at: Mapped[Now]
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+
+class Evaluation(QueuedWork, TeamOwned):
     __tablename__ = "evaluations"
     __table_args__ = (
         UniqueConstraint("team_id", "idempotency_key"),
@@ -235,14 +247,6 @@ class Evaluation(TeamOwned):
     webhook: Mapped[str | None]
     idempotency_key: Mapped[str | None]
     request_digest: Mapped[bytes | None]
-
-    status: Mapped[Status] = mapped_column(Text, default="queued")
-    stage: Mapped[Stage] = mapped_column(Text, default="queued")
-    progress: Mapped[float] = mapped_column(default=0.0)
-    error: Mapped[str | None]
-    created_at: Mapped[Now]
-    started_at: Mapped[datetime | None]
-    finished_at: Mapped[datetime | None]
 
     verdict: Mapped[Verdict | None] = mapped_column(Text)
     score: Mapped[float | None]
@@ -335,7 +339,7 @@ class RowBitmap(TeamOwned):
     bits: Mapped[bytes]
 
 
-class Subset(TeamOwned):
+class Subset(QueuedWork, TeamOwned):
     """A run's synthetic file, cleaned or selected from."""
 
     __tablename__ = "subsets"
@@ -347,14 +351,6 @@ class Subset(TeamOwned):
     drop: Mapped[list[Kind]] = mapped_column(ARRAY(Text))
     filename: Mapped[str]
     idempotency_key: Mapped[str | None]
-
-    status: Mapped[Status] = mapped_column(Text, default="queued")
-    stage: Mapped[Stage] = mapped_column(Text, default="queued")
-    progress: Mapped[float] = mapped_column(default=0.0)
-    error: Mapped[str | None]
-    created_at: Mapped[Now]
-    started_at: Mapped[datetime | None]
-    finished_at: Mapped[datetime | None]
 
     size: Mapped[int | None] = mapped_column(BigInteger)
     rows_kept: Mapped[int | None]

@@ -10,7 +10,7 @@ from likewise.engine.findings.privacy.cells import Cells
 from likewise.engine.findings.privacy.fields import File
 from likewise.engine.findings.privacy.leaks import Leak
 from likewise.engine.findings.privacy.membership import infer_membership, nearness
-from likewise.engine.findings.privacy.prose import Prose, choose_prose, embed_prose, prose_cells
+from likewise.engine.findings.privacy.prose import Prose, choose_prose, prose_cells
 from likewise.engine.findings.privacy.rewording import MIN_TEXTS, Rewording, find_rewording
 from likewise.engine.findings.support.templates import Template, find_template
 from likewise.engine.scoring.sample import Embed, Sample
@@ -75,7 +75,7 @@ def compare_meaning(
     counts = np.cumsum([0, *(len(each.texts) for each in prose.values())])
     edges = EMBEDDING_SHARE * counts / counts[-1]
     vectors = {
-        part: embed_prose(each, part, samples.get(part, ()), embed, portion(on_progress, *edges[place : place + 2]))
+        part: embed(part, each.texts, portion(on_progress, *edges[place : place + 2]))
         for place, (part, each) in enumerate(prose.items())
         if each.texts
     }

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likewise.arrays import Floats, Integers
+from likewise.arrays import Integers
 from likewise.engine.findings.privacy.cells import FIGURE, FORM, YEAR, Cells
 from likewise.engine.findings.privacy.fields import File
 from likewise.engine.findings.support.templates import Template, own_texts
-from likewise.engine.scoring.sample import Embed, Sample
-from likewise.readers.inputs import Part
-from likewise.schema.progress import OnProgress
+from likewise.engine.scoring.sample import Sample
 
 MIN_WORDS = 4
 # Turns and unscored fields are embedded for this check alone, so a sampled row brings at most this many on average.
@@ -55,16 +53,6 @@ def choose_prose(file: File, cells: Cells, template: Template, samples: Sequence
     numbers = {text: number for number, text in enumerate(sorted(set(own)))}
     text_of_cell = np.fromiter(map(numbers.__getitem__, own), np.int64, len(own))
     return Prose(chosen, len(cells), list(numbers), text_of_cell, np.unique(text_of_cell, return_index=True)[1])
-
-
-def embed_prose(prose: Prose, part: Part, samples: Sequence[Sample], embed: Embed, on_progress: OnProgress) -> Floats:
-    known = {text: vector for sample in samples for text, vector in zip(sample.texts, sample.embeddings, strict=True)}
-    missing = [text for text in prose.texts if text not in known]
-    if len(missing) == len(prose.texts):
-        return embed(part, missing, on_progress)
-    if missing:
-        known.update(zip(missing, embed(part, missing, on_progress), strict=True))
-    return np.array([known[text] for text in prose.texts])
 
 
 def _sampled(file: File, cells: Cells, samples: Sequence[Sample], limit: int) -> Integers:
